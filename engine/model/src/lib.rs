@@ -1,0 +1,3 @@
+//! The transition-system IR, its analyses and a reference interpreter.
+
+pub mod ir;

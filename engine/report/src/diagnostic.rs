@@ -1,0 +1,40 @@
+//! Messages about a model's text.
+
+use serde::{Deserialize, Serialize};
+
+use crate::Place;
+
+/// Something wrong or doubtful in a model or its options.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Diagnostic {
+    /// Whether it stops the model from being checked.
+    pub severity: Severity,
+    /// A stable name for this kind of message, such as `undeclared_name`.
+    pub code: String,
+    /// The cause, in one sentence.
+    pub message: String,
+    /// Where it is, if it is about a file's text.
+    pub place: Option<Place>,
+    /// Other places that matter, such as the calls that led into a macro, innermost first.
+    pub notes: Vec<Note>,
+    /// What to try.
+    pub help: Option<String>,
+}
+
+/// A second place that a diagnostic points to.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Note {
+    /// Why the place matters.
+    pub message: String,
+    /// The place.
+    pub place: Place,
+}
+
+/// How much a diagnostic matters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Severity {
+    /// The model is rejected.
+    Error,
+    /// The model is checked, but may not mean what its author thinks.
+    Warning,
+}

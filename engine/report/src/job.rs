@@ -1,0 +1,97 @@
+//! What a user asks for.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+/// One model and what to check in it. It holds every byte that the checker reads.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Job {
+    /// The model.
+    pub input: Input,
+    /// What to check, and how.
+    pub options: Options,
+    /// When to give up.
+    pub limits: Limits,
+}
+
+/// A model's files and preprocessor settings.
+///
+/// Paths are only names: they use `/` between folders, and the engine never opens one. The path of an included file
+/// is the folder of the including file (or an entry of `include_dirs`), then `/`, then the name as the model wrote
+/// it, without normalisation. An empty folder or an absolute name gives the name alone.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Input {
+    /// The language of `main`.
+    pub language: Language,
+    /// The path of the model, a key of `files`.
+    pub main: String,
+    /// Contents by path. `None` says that the client looked and found no such file.
+    pub files: BTreeMap<String, Option<Vec<u8>>>,
+    /// The `-D` options, in order.
+    pub defines: Vec<Define>,
+    /// The `-I` options, in order.
+    pub include_dirs: Vec<String>,
+}
+
+impl Input {
+    /// A Promela model that is one file.
+    pub fn single(path: &str, contents: impl Into<Vec<u8>>) -> Self {
+        let files = BTreeMap::from([(path.to_owned(), Some(contents.into()))]);
+        Self { main: path.to_owned(), files, ..Self::default() }
+    }
+}
+
+/// An input language.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Language {
+    /// The language of SPIN.
+    #[default]
+    Promela,
+}
+
+/// A macro given outside the model.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Define {
+    /// The name, with its parameter list if it has one.
+    pub name: String,
+    /// The replacement text. A bare `-DNAME` gives `1`.
+    pub value: String,
+}
+
+/// What to check, and how.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Options {
+    /// Which checks to run.
+    pub selection: Selection,
+    /// Search the unreduced state space.
+    pub no_reduce: bool,
+    /// Search on after an error, and keep one error per kind and place.
+    pub keep_going: bool,
+    /// Try only runs of up to this many steps.
+    pub depth: Option<u64>,
+}
+
+/// Which of a model's checks to run.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Selection {
+    /// Everything that the model states.
+    #[default]
+    Everything,
+    /// Assertions, end states and run-time errors.
+    Safety,
+}
+
+/// Reaching one of these makes a check incomplete.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Limits {
+    /// Search threads. The default is one per core.
+    pub threads: Option<usize>,
+    /// Bytes. The default, and the most that is granted, follows what the machine or its cgroup has free.
+    pub memory: Option<u64>,
+    /// Wall time from the start of the job.
+    pub timeout: Option<Duration>,
+    /// Stored states.
+    pub max_states: Option<u64>,
+}

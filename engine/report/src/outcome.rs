@@ -1,0 +1,215 @@
+//! What a job says while it runs and when it ends.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Binding, Diagnostic, Place, Standing, Step};
+
+/// How a job ended.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Outcome {
+    /// The model names these paths, which the job says nothing about. Add each to its files and run it again.
+    NeedFiles(Vec<String>),
+    /// The answer.
+    Done(Report),
+    /// racewalk itself went wrong, and there is no verdict.
+    Failed(String),
+}
+
+/// The answer to a job.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Report {
+    /// The worst verdict of the checks, or `Rejected` if there are none.
+    pub verdict: Verdict,
+    /// One entry for each property.
+    pub checks: Vec<Check>,
+    /// Errors and warnings about the model's text.
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+/// The answer for a job or a check, from best to worst.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Verdict {
+    /// The search ran to its end and found nothing.
+    Verified,
+    /// Nothing failed, but something was not proved.
+    Incomplete,
+    /// There is a counterexample.
+    Violated,
+    /// The model or the options are wrong or unsupported.
+    Rejected,
+}
+
+/// The answer for one property.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Check {
+    /// `safety`, or the name of a claim.
+    pub name: String,
+    /// What it looks for, such as "assertions, end states and run-time errors".
+    pub description: String,
+    /// Never `Rejected`.
+    pub verdict: Verdict,
+    /// Why the search was cut short. Always there if the check is incomplete, and possible if it is violated.
+    pub reason: Option<Reason>,
+    /// Distinct states stored.
+    pub states: u64,
+    /// Edges followed.
+    pub transitions: u64,
+    /// The most steps that any stored state is from the first.
+    pub depth: u64,
+    /// The most bytes that the search held at once.
+    pub memory: u64,
+    /// Wall time.
+    pub elapsed: Duration,
+    /// Counterexamples, shortest first.
+    pub errors: Vec<Error>,
+    /// After a search of the whole state space, the statements that no run executes.
+    pub unreached: Vec<Unreached>,
+}
+
+/// Why something was not proved.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Reason {
+    /// Some runs are longer than the depth bound.
+    Depth,
+    /// The limit on states.
+    States,
+    /// The limit on memory.
+    Memory,
+    /// The limit on time.
+    Time,
+    /// The user stopped it.
+    Cancelled,
+    /// racewalk cannot check this kind of property.
+    NotChecked,
+}
+
+impl Reason {
+    /// The name that the API and JSON use.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Depth => "depth",
+            Self::States => "states",
+            Self::Memory => "memory",
+            Self::Time => "time",
+            Self::Cancelled => "cancelled",
+            Self::NotChecked => "not_checked",
+        }
+    }
+}
+
+/// One way in which a model goes wrong.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Error {
+    /// What kind of error it is.
+    pub kind: ErrorKind,
+    /// What happened, in one sentence.
+    pub message: String,
+    /// The statement that failed, or at which a process is stuck.
+    pub place: Place,
+    /// A shortest run that gets there. If a statement failed, it is the last action of the last step.
+    pub trace: Vec<Step>,
+    /// The values at the end of the trace.
+    pub values: Vec<Binding>,
+    /// The live processes at the end of the trace.
+    pub processes: Vec<Standing>,
+}
+
+/// The kinds of [`Error`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub enum ErrorKind {
+    /// An assertion is false.
+    Assertion,
+    /// Nothing can move, and some process has not finished.
+    InvalidEndState,
+    /// An index is outside its array.
+    ArrayIndex,
+    /// A divisor is zero.
+    DivisionByZero,
+    /// A deterministic sequence cannot go on.
+    DStepBlocks,
+    /// A deterministic sequence tries a rendezvous send.
+    RendezvousInDStep,
+    /// An indivisible sequence can run for ever.
+    EndlessAtomic,
+    /// A process uses the end of a channel that another has claimed.
+    XrXs,
+    /// Channel operations break a `trace` block or match a `notrace` block.
+    Trace,
+    /// There is no room for another process.
+    TooManyProcesses,
+    /// There is no room for another channel.
+    TooManyChannels,
+    /// A channel variable names no live channel.
+    UninitializedChannel,
+    /// A message has more or fewer fields than its channel.
+    MessageArity,
+    /// A rendezvous channel is asked for a message that it cannot hold.
+    RendezvousPoll,
+}
+
+impl ErrorKind {
+    /// The name that the API and JSON use.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Assertion => "assertion",
+            Self::InvalidEndState => "invalid_end_state",
+            Self::ArrayIndex => "array_index",
+            Self::DivisionByZero => "division_by_zero",
+            Self::DStepBlocks => "d_step_blocks",
+            Self::RendezvousInDStep => "rendezvous_in_d_step",
+            Self::EndlessAtomic => "endless_atomic",
+            Self::XrXs => "xr_xs",
+            Self::Trace => "trace",
+            Self::TooManyProcesses => "too_many_processes",
+            Self::TooManyChannels => "too_many_channels",
+            Self::UninitializedChannel => "uninitialized_channel",
+            Self::MessageArity => "message_arity",
+            Self::RendezvousPoll => "rendezvous_poll",
+        }
+    }
+}
+
+/// A statement that no run executes.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Unreached {
+    /// The name of the process type that holds it.
+    pub process: String,
+    /// The statement, on one line.
+    pub statement: String,
+    /// Whether it is an assertion, which then passed for no reason.
+    pub assertion: bool,
+    /// Where it is.
+    pub place: Place,
+}
+
+/// How far a running check has come.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Progress {
+    /// The check's name.
+    pub check: String,
+    /// What it is doing.
+    pub phase: Phase,
+    /// Distinct states stored.
+    pub states: u64,
+    /// Edges followed.
+    pub transitions: u64,
+    /// The level being searched.
+    pub depth: u64,
+    /// Bytes that the search holds.
+    pub memory: u64,
+    /// Wall time since the job started.
+    pub elapsed: Duration,
+}
+
+/// The stages of a check.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Phase {
+    /// Turning the model into machine code.
+    Compiling,
+    /// Exploring states.
+    Searching,
+    /// Finding the shortest way to the errors found.
+    Tracing,
+}

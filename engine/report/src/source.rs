@@ -1,0 +1,143 @@
+//! Source text, and positions in it.
+
+use serde::{Deserialize, Serialize};
+
+/// How many characters of a line a [`Place`] quotes on each side of its start.
+const EXCERPT_REACH: usize = 200;
+
+/// A file in [`Sources`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct FileId(pub u32);
+
+/// A range of bytes in a file's text.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Span {
+    /// The file.
+    pub file: FileId,
+    /// The first byte.
+    pub start: u32,
+    /// One past the last byte.
+    pub end: u32,
+}
+
+/// A [`Span`] as people read it. Lines and columns count from 1, and columns count characters.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Place {
+    /// The file's path.
+    pub file: String,
+    /// The line of the first character.
+    pub line: u32,
+    /// The column of the first character.
+    pub column: u32,
+    /// The line of the end.
+    pub end_line: u32,
+    /// The column after the last character.
+    pub end_column: u32,
+    /// The text of `line`, or of a part of it if it is very long.
+    pub excerpt: String,
+    /// The column at which `excerpt` starts.
+    pub excerpt_column: u32,
+}
+
+/// The decoded text of every file that a model uses.
+#[derive(Clone, Debug, Default)]
+pub struct Sources {
+    files: Vec<File>,
+}
+
+#[derive(Clone, Debug)]
+struct File {
+    path: String,
+    text: String,
+    line_starts: Vec<u32>,
+}
+
+impl Sources {
+    /// Adds a file, whose text must be shorter than 4 GiB.
+    pub fn add(&mut self, path: &str, text: String) -> FileId {
+        let line_starts = std::iter::once(0).chain(text.match_indices('\n').map(|(at, _)| at as u32 + 1)).collect();
+        self.files.push(File { path: path.to_owned(), text, line_starts });
+        FileId(self.files.len() as u32 - 1)
+    }
+
+    /// A file's path.
+    pub fn path(&self, file: FileId) -> &str {
+        &self.file(file).path
+    }
+
+    /// A file's whole text.
+    pub fn text(&self, file: FileId) -> &str {
+        &self.file(file).text
+    }
+
+    /// The text that a span covers.
+    pub fn slice(&self, span: Span) -> &str {
+        &self.text(span.file)[span.start as usize..span.end as usize]
+    }
+
+    /// The line on which a span starts.
+    pub fn line(&self, span: Span) -> u32 {
+        self.file(span.file).line(span.start)
+    }
+
+    /// Finds a span's lines and columns.
+    pub fn place(&self, span: Span) -> Place {
+        let file = self.file(span.file);
+        let (line, before) = file.line_up_to(span.start);
+        let (end_line, before_end) = file.line_up_to(span.end);
+        let column = before.chars().count();
+        let quoted_before = before.char_indices().rev().nth(EXCERPT_REACH - 1).map_or(before, |(at, _)| &before[at..]);
+        let after = file.text[span.start as usize..].chars().take_while(|&c| c != '\n' && c != '\r');
+        Place {
+            file: file.path.clone(),
+            line,
+            column: column as u32 + 1,
+            end_line,
+            end_column: before_end.chars().count() as u32 + 1,
+            excerpt: quoted_before.chars().chain(after.take(EXCERPT_REACH)).collect(),
+            excerpt_column: column.saturating_sub(EXCERPT_REACH) as u32 + 1,
+        }
+    }
+
+    fn file(&self, file: FileId) -> &File {
+        &self.files[file.0 as usize]
+    }
+}
+
+impl File {
+    fn line(&self, offset: u32) -> u32 {
+        self.line_starts.partition_point(|&start| start <= offset) as u32
+    }
+
+    /// The number of the line that holds `offset`, and that line's text before it.
+    fn line_up_to(&self, offset: u32) -> (u32, &str) {
+        let line = self.line(offset);
+        (line, &self.text[self.line_starts[line as usize - 1] as usize..offset as usize])
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn place_of(text: &str, word: &str) -> Place {
+        let mut sources = Sources::default();
+        let file = sources.add("m.pml", text.to_owned());
+        let start = text.find(word).unwrap() as u32;
+        sources.place(Span { file, start, end: start + word.len() as u32 })
+    }
+
+    #[test]
+    fn columns_count_characters() {
+        let place = place_of("byte x;\r\n/* 在庫 */ y++\r\n", "y++");
+        assert_eq!((place.line, place.column, place.end_line, place.end_column), (2, 10, 2, 13));
+        assert_eq!((place.excerpt.as_str(), place.excerpt_column), ("/* 在庫 */ y++", 1));
+    }
+
+    #[test]
+    fn a_long_line_is_quoted_around_the_place() {
+        let place = place_of(&format!("{}here{}", "é".repeat(1000), "z".repeat(1000)), "here");
+        assert_eq!((place.column, place.excerpt_column), (1001, 801));
+        assert_eq!(place.excerpt, format!("{}here{}", "é".repeat(200), "z".repeat(196)));
+    }
+}

@@ -1,0 +1,1 @@
+//! Parallel breadth-first search over an exact visited set.

@@ -95,6 +95,7 @@ pub enum Trigger {
 /// message is offered to every other process, highest pid first, whatever its priority. There only receives on this
 /// channel are executable, also for the purpose of `yields_to`. Each that is executable completes a step, which
 /// goes on as the *receiving* edge's `then` says. If none is, the send is not executable and the trial is undone.
+/// A receiver that meets an error before it compares fields just declines; trying its own move reports the error.
 #[derive(Clone, Debug)]
 pub struct Send {
     /// The channel's number.

@@ -57,6 +57,10 @@ pub struct Site {
     pub text: String,
     /// Whether to tell the user when no run executes it. False for statements that a front end makes up.
     pub report_unreached: bool,
+    /// The process type whose body holds it, if any.
+    pub proc_type: Option<ProcTypeId>,
+    /// Whether it is an assertion.
+    pub assertion: bool,
 }
 
 macro_rules! table_index {

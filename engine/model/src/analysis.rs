@@ -1,0 +1,168 @@
+//! Facts about a model that hold in every state.
+
+use crate::ir::{BinaryOp, Edge, Effect, Expr, Model, Pattern, ProcTypeId, Ref, Text, Trigger, VarId};
+
+impl Model {
+    /// Every edge of every process type.
+    pub fn edges(&self) -> impl Iterator<Item = &Edge> {
+        self.proc_types.iter().flat_map(|proc_type| &proc_type.locations).flat_map(|location| &location.edges)
+    }
+
+    /// Every effect, of edges and of set-up code.
+    pub fn effects(&self) -> impl Iterator<Item = &Effect> {
+        let setups = self.proc_types.iter().flat_map(|proc_type| &proc_type.setup).chain(&self.setup);
+        setups.map(|(_, effect)| effect).chain(self.edges().flat_map(|edge| &edge.effects))
+    }
+
+    /// The globals, or the locals of one process type, for each of those in turn: globals first.
+    pub fn variables_by_owner(&self) -> Vec<Vec<VarId>> {
+        let mut owned = vec![Vec::new(); self.proc_types.len() + 1];
+        for (index, variable) in self.variables.iter().enumerate() {
+            owned[owner_index(variable.owner)].push(VarId(index as u32));
+        }
+        owned
+    }
+
+    /// For each variable, whether anything stores to it. The others keep the value that they are created with.
+    pub fn written_variables(&self) -> Vec<bool> {
+        let mut written = vec![false; self.variables.len()];
+        for effect in self.effects() {
+            if let Effect::Assign(Ref { var, .. }, _) | Effect::Fill(var, _) = effect {
+                written[var.index()] = true;
+            }
+        }
+        for parameter in self.proc_types.iter().flat_map(|proc_type| &proc_type.parameters) {
+            written[parameter.index()] = true;
+        }
+        written
+    }
+
+    /// For each process type, whether an edge creates processes of it.
+    pub fn started_types(&self) -> Vec<bool> {
+        let mut started = vec![false; self.proc_types.len()];
+        for effect in self.effects() {
+            if let Effect::Run { proc_type, .. } = effect {
+                started[proc_type.index()] = true;
+            }
+        }
+        started
+    }
+
+    /// The priority of every process in every state, unless they can differ.
+    pub fn uniform_priority(&self) -> Option<u8> {
+        let mut priorities: Vec<u8> = self.initial.iter().map(|&id| self[id].priority).collect();
+        for effect in self.effects() {
+            match effect {
+                Effect::Run { priority, .. } => priorities.push(*priority),
+                Effect::SetPriority { .. } => return None,
+                _ => {}
+            }
+        }
+        let first = priorities.first().copied().unwrap_or(1);
+        priorities.iter().all(|&priority| priority == first).then_some(first)
+    }
+
+    /// Whether evaluating an expression could be a run-time error. It errs towards yes.
+    pub fn can_fail(&self, expr: &Expr) -> bool {
+        let fails_itself = match expr {
+            Expr::Load(place) | Expr::Remote(_, place) => !self.surely_in_bounds(place),
+            Expr::Binary(BinaryOp::Div | BinaryOp::Rem, _, divisor) => !matches!(**divisor, Expr::Const(c) if c != 0),
+            Expr::Len(_) | Expr::Full(_) | Expr::Poll(_) => true,
+            _ => false,
+        };
+        fails_itself || expr.operands().into_iter().any(|operand| self.can_fail(operand))
+    }
+
+    /// Whether an effect could be a run-time error. A failed assertion is none. It errs towards yes.
+    pub fn effect_can_fail(&self, effect: &Effect) -> bool {
+        let fails_itself = match effect {
+            Effect::Assign(place, _) => !self.surely_in_bounds(place),
+            Effect::Run { .. } => true,
+            _ => false,
+        };
+        fails_itself || effect.operands().into_iter().any(|operand| self.can_fail(operand))
+    }
+
+    fn surely_in_bounds(&self, place: &Ref) -> bool {
+        let in_bounds = |(index, &length): (&Expr, &u32)| matches!(*index, Expr::Const(c) if (c as u32) < length);
+        place.indexes.iter().zip(&self[place.var].dims).all(in_bounds)
+    }
+}
+
+/// The position of an owner in [`Model::variables_by_owner`].
+pub fn owner_index(owner: Option<ProcTypeId>) -> usize {
+    owner.map_or(0, |proc_type| proc_type.index() + 1)
+}
+
+impl Expr {
+    /// The expressions directly inside this one.
+    pub fn operands(&self) -> Vec<&Self> {
+        match self {
+            Self::Const(_) | Self::Pid | Self::ProcessCount | Self::Timeout | Self::Message(_) => Vec::new(),
+            Self::FirstPid(_) | Self::AnyProgress => Vec::new(),
+            Self::Load(place) => place.indexes.iter().collect(),
+            Self::Unary(_, only) | Self::Len(only) | Self::Full(only) | Self::HeldByOther(_, only) => vec![only],
+            Self::At(pid, ..) | Self::LocationNumber(pid) | Self::Priority(pid) | Self::Enabled(pid) => vec![pid],
+            Self::Binary(_, left, right) => vec![left, right],
+            Self::Cond(test, yes, no) => vec![test, yes, no],
+            Self::Poll(pattern) => pattern.operands(),
+            Self::Remote(pid, place) => std::iter::once(&**pid).chain(&place.indexes).collect(),
+        }
+    }
+
+    /// How many nodes the expression has.
+    pub fn size(&self) -> usize {
+        1 + self.operands().into_iter().map(Self::size).sum::<usize>()
+    }
+}
+
+impl Pattern {
+    /// The channel, and the values to match.
+    pub fn operands(&self) -> Vec<&Expr> {
+        std::iter::once(&self.channel).chain(self.fields.iter().flatten()).collect()
+    }
+}
+
+impl Effect {
+    /// The expressions directly inside the effect.
+    pub fn operands(&self) -> Vec<&Expr> {
+        match self {
+            Self::Assign(place, value) => std::iter::once(value).chain(&place.indexes).collect(),
+            Self::Fill(_, value) => vec![value],
+            Self::Assert(demand) => vec![&demand.holds],
+            Self::Print(pieces) => pieces.iter().filter_map(Text::value).collect(),
+            Self::Run { arguments, .. } => arguments.iter().collect(),
+            Self::SetPriority { pid, priority } => vec![pid, priority],
+        }
+    }
+}
+
+impl Text {
+    /// The expression that it prints, if any.
+    pub fn value(&self) -> Option<&Expr> {
+        match self {
+            Self::Literal(_) => None,
+            Self::Value(value, _) | Self::Unsigned(value, _) | Self::Char(value) => Some(value),
+        }
+    }
+}
+
+impl Trigger {
+    /// The expressions directly inside the trigger.
+    pub fn operands(&self) -> Vec<&Expr> {
+        match self {
+            Self::Always | Self::Exit => Vec::new(),
+            Self::When(test) => vec![test],
+            Self::Send(send) => std::iter::once(&send.channel).chain(&send.fields).collect(),
+            Self::Receive(receive) => receive.pattern.operands(),
+        }
+    }
+}
+
+impl Edge {
+    /// The expressions directly inside the edge's demands, trigger and effects.
+    pub fn operands(&self) -> impl Iterator<Item = &Expr> {
+        let demands = self.demands.iter().map(|demand| &demand.holds);
+        demands.chain(self.trigger.operands()).chain(self.effects.iter().flat_map(Effect::operands))
+    }
+}

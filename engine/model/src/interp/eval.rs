@@ -1,0 +1,147 @@
+//! Expressions.
+
+use racewalk_report::ErrorKind;
+
+use super::state::Channel;
+use super::{Interpreter, Message, State, Trap};
+use crate::ir::{BinaryOp, Expr, Pattern, Ref, VarId};
+
+/// What an expression sees besides the state.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Scope<'a> {
+    pub pid: usize,
+    pub timeout: bool,
+    /// An [`Expr::Enabled`] is being evaluated.
+    pub inside_enabled: bool,
+    pub message: &'a [i32],
+}
+
+impl<'m> Interpreter<'m> {
+    pub(super) fn eval(&self, state: &State, scope: Scope, expr: &Expr) -> Result<i32, Trap> {
+        let eval = |expr: &Expr| self.eval(state, scope, expr);
+        Ok(match expr {
+            Expr::Const(value) => *value,
+            Expr::Load(place) => {
+                self.values(state.frame(self.holder(scope, place.var)), place.var)[self.element(state, scope, place)?]
+            }
+            Expr::Unary(op, operand) => op.apply(eval(operand)?),
+            Expr::Binary(op, left, right) => match (op, eval(left)?) {
+                (BinaryOp::And, 0) => 0,
+                (BinaryOp::Or, left) if left != 0 => 1,
+                (_, left) => op
+                    .apply(left, eval(right)?)
+                    .ok_or_else(|| Trap::new(ErrorKind::DivisionByZero, format!("{left} is divided by zero")))?,
+            },
+            Expr::Cond(test, yes, no) => eval(if eval(test)? != 0 { yes } else { no })?,
+            Expr::Pid => scope.pid as i32,
+            Expr::ProcessCount => state.processes.len() as i32,
+            Expr::Timeout => i32::from(scope.timeout),
+            Expr::Message(field) => scope.message[*field],
+            Expr::Len(channel) => state.queue(self.channel(state, eval(channel)?)?).len() as i32,
+            Expr::Full(channel) => {
+                let channel = self.channel(state, eval(channel)?)?;
+                i32::from(channel.ty.capacity > 0 && state.queue(channel).len() == channel.ty.capacity as usize)
+            }
+            Expr::Poll(pattern) => {
+                let channel = self.channel_for(state, scope, &pattern.channel, pattern.fields.len())?;
+                if channel.ty.capacity == 0 {
+                    return Err(rendezvous_poll());
+                }
+                i32::from(self.find_message(state, scope, pattern, state.queue(channel))?.is_some())
+            }
+            Expr::FirstPid(proc_type) => {
+                state.processes.iter().position(|process| process.proc_type == *proc_type).map_or(-1, |pid| pid as i32)
+            }
+            Expr::At(pid, proc_type, location) => i32::from(
+                state
+                    .process(eval(pid)?)
+                    .is_some_and(|other| (other.proc_type, other.location) == (*proc_type, *location)),
+            ),
+            Expr::Remote(pid, place) => {
+                let other =
+                    state.process(eval(pid)?).filter(|other| Some(other.proc_type) == self.model[place.var].owner);
+                let element = self.element(state, scope, place)?;
+                other.map_or(0, |other| self.values(&other.frame, place.var)[element])
+            }
+            Expr::LocationNumber(pid) => state.process(eval(pid)?).map_or(0, |other| self.location(other).number),
+            Expr::Priority(pid) => state.process(eval(pid)?).map_or(0, |other| i32::from(other.priority)),
+            Expr::Enabled(pid) => {
+                let pid = eval(pid)?;
+                let askable = !scope.inside_enabled && pid != scope.pid as i32 && state.process(pid).is_some();
+                i32::from(askable && self.can_move(state, Scope { pid: pid as usize, inside_enabled: true, ..scope }))
+            }
+            Expr::AnyProgress => i32::from(state.processes.iter().any(|process| self.location(process).progress)),
+            Expr::HeldByOther(var, value) => {
+                let value = eval(value)?;
+                i32::from(state.processes.iter().enumerate().any(|(pid, other)| {
+                    pid != scope.pid
+                        && Some(other.proc_type) == self.model[*var].owner
+                        && self.values(&other.frame, *var) == [value]
+                }))
+            }
+        })
+    }
+
+    /// Whose frame holds a variable.
+    pub(super) fn holder(&self, scope: Scope, var: VarId) -> Option<usize> {
+        self.model[var].owner.map(|_| scope.pid)
+    }
+
+    /// Which of its variable's elements a reference names.
+    pub(super) fn element(&self, state: &State, scope: Scope, place: &Ref) -> Result<usize, Trap> {
+        let variable = &self.model[place.var];
+        let mut element = 0;
+        for (dimension, (index, &length)) in place.indexes.iter().zip(&variable.dims).enumerate() {
+            let index = self.eval(state, scope, index)?;
+            if index as u32 >= length {
+                let array = variable.name.split("[]").take(dimension + 1).collect::<Vec<_>>().join("[]");
+                let message = format!("index {index} is outside {array}, whose indexes are 0 to {}", length - 1);
+                return Err(Trap::new(ErrorKind::ArrayIndex, message));
+            }
+            element = element * length as usize + index as usize;
+        }
+        Ok(element)
+    }
+
+    /// The channel that an operation with this many fields uses.
+    pub(super) fn channel_for(
+        &self,
+        state: &State,
+        scope: Scope,
+        expr: &Expr,
+        fields: usize,
+    ) -> Result<Channel<'m>, Trap> {
+        let channel = self.channel(state, self.eval(state, scope, expr)?)?;
+        if channel.ty.fields.len() != fields {
+            let (name, carried) = (self.element_name(channel.origin), channel.ty.fields.len());
+            let message = format!("messages of channel {name} have {carried} fields, but this one has {fields}");
+            return Err(Trap::new(ErrorKind::MessageArity, message));
+        }
+        Ok(channel)
+    }
+
+    /// The position of the message that a pattern would take.
+    pub(super) fn find_message(
+        &self,
+        state: &State,
+        scope: Scope,
+        pattern: &Pattern,
+        queue: &[Message],
+    ) -> Result<Option<usize>, Trap> {
+        if queue.is_empty() {
+            return Ok(None);
+        }
+        let mut wanted = Vec::new();
+        for (field, value) in pattern.fields.iter().enumerate() {
+            if let Some(value) = value {
+                wanted.push((field, self.eval(state, scope, value)?));
+            }
+        }
+        let candidates = if pattern.anywhere { queue } else { &queue[..1] };
+        Ok(candidates.iter().position(|message| wanted.iter().all(|&(field, value)| message[field] == value)))
+    }
+}
+
+pub(super) fn rendezvous_poll() -> Trap {
+    Trap::new(ErrorKind::RendezvousPoll, "a rendezvous channel holds no message to look at")
+}

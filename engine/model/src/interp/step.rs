@@ -1,0 +1,142 @@
+//! Whole steps: who may move, and how indivisible sequences go on.
+
+use std::cmp::Reverse;
+
+use racewalk_report::ErrorKind;
+
+use super::edge::{Event, Mode, Turn};
+use super::eval::Scope;
+use super::{Failure, Interpreter, Path, State, Trap};
+use crate::ir::Then;
+use crate::lasso::Lasso;
+use crate::space::{Allowance, Fault};
+
+/// What can happen in a state. Both lists are in the order that breaks ties between traces: highest pid first, then
+/// edge order.
+#[derive(Debug, Default)]
+pub struct Steps {
+    /// The steps that have a successor, which is the [`Path::end`] of each.
+    pub taken: Vec<Path>,
+    /// The first way to each error.
+    pub failures: Vec<Failure>,
+}
+
+/// The [`Allowance`] said to stop.
+#[derive(Debug)]
+pub struct Interrupted;
+
+/// How the caller limits the work and what is kept.
+#[derive(Clone, Copy)]
+struct Request<'a> {
+    wanted: &'a dyn Fn(&State) -> bool,
+    allowance: &'a dyn Allowance,
+}
+
+impl Steps {
+    fn add_failure(&mut self, failure: Failure) {
+        if self.failures.iter().all(|known| known.fault != failure.fault) {
+            self.failures.push(failure);
+        }
+    }
+}
+
+impl Interpreter<'_> {
+    /// Finds a state's errors, and its steps to `wanted` successors.
+    pub fn steps(
+        &self,
+        state: &State,
+        wanted: &dyn Fn(&State) -> bool,
+        allowance: &dyn Allowance,
+    ) -> Result<Steps, Interrupted> {
+        let priority = |pid: usize| state.processes[pid].priority;
+        let mut order: Vec<usize> = (0..state.processes.len()).collect();
+        order.sort_by_key(|&pid| Reverse((priority(pid), pid)));
+
+        let mut steps = Steps::default();
+        for timeout in [false, true] {
+            for peers in order.chunk_by(|&a, &b| priority(a) == priority(b)) {
+                let mut moved = false;
+                for &pid in peers {
+                    let scope = Scope { pid, timeout, ..Scope::default() };
+                    moved |= self.steps_of(state, scope, Request { wanted, allowance }, &mut steps)?;
+                }
+                if moved {
+                    return Ok(steps);
+                }
+            }
+        }
+        if state.processes.iter().any(|process| !self.location(process).valid_end) {
+            let message = "no process can move, and not all have finished".to_owned();
+            steps.add_failure(Failure { fault: Fault::InvalidEnd, message, path: Path::default() });
+        }
+        Ok(steps)
+    }
+
+    /// Adds the steps that one process begins, and tells whether it has an executable edge.
+    fn steps_of(&self, state: &State, scope: Scope, request: Request, all: &mut Steps) -> Result<bool, Interrupted> {
+        let mut events = Vec::new();
+        let moved = self.take_turn(Turn { state, path: &Path::default(), scope, mode: Mode::Choose }, &mut events);
+
+        let mut own = Steps::default();
+        let mut lasso: Lasso<(State, usize, Then, bool)> = Lasso::default();
+        let mut stack: Vec<(Event, u64, bool)> =
+            events.drain(..).rev().map(|event| (event, 1, scope.timeout)).collect();
+        while let Some((event, depth, timeout)) = stack.pop() {
+            let (path, pid, then) = match event {
+                Event::Moved(path, pid, then) => (path, pid, then),
+                Event::Failed(failure) => {
+                    own.add_failure(failure);
+                    continue;
+                }
+            };
+            let reached = path.end().expect("a move is on its path");
+            let timeout = timeout && then == Then::Deterministic;
+            if then != Then::Release {
+                if request.allowance.should_stop() {
+                    return Err(Interrupted);
+                }
+                let repeats = |mark: &(State, usize, Then, bool)| {
+                    (&mark.0, mark.1, mark.2, mark.3) == (reached, pid, then, timeout)
+                };
+                if lasso.closes(depth, repeats, || (reached.clone(), pid, then, timeout)) {
+                    let fault = Fault::At(ErrorKind::EndlessAtomic, self.location(&state.processes[scope.pid]).site);
+                    let message = "an atomic or d_step sequence that starts here can loop for ever".to_owned();
+                    all.add_failure(Failure { fault, message, path });
+                    return Ok(true);
+                }
+            }
+            let scope = Scope { pid, timeout, ..Scope::default() };
+            let goes_on =
+                self.go_on(Turn { state: reached, path: &path, scope, mode: Mode::Choose }, then, &mut events);
+            stack.extend(events.drain(..).rev().map(|event| (event, depth + 1, timeout)));
+            if !goes_on && (request.wanted)(reached) {
+                own.taken.push(path);
+            }
+        }
+        all.taken.append(&mut own.taken);
+        own.failures.into_iter().for_each(|failure| all.add_failure(failure));
+        Ok(moved)
+    }
+
+    /// Lets the process that has just moved take its next edge, and tells whether the step goes on.
+    fn go_on(&self, turn: Turn, then: Then, events: &mut Vec<Event>) -> bool {
+        match then {
+            Then::Release => false,
+            Then::Atomic => !self.outranked(turn.state, turn.scope) && self.take_turn(turn, events),
+            Then::Deterministic => {
+                if !self.take_turn(Turn { mode: Mode::Continue, ..turn }, events) {
+                    let site = self.location(&turn.state.processes[turn.scope.pid]).site;
+                    let message = format!("a d_step cannot wait, but {} blocks", self.model[site].text);
+                    events.push(self.fail(turn, site, turn.state.clone(), Trap::new(ErrorKind::DStepBlocks, message)));
+                }
+                true
+            }
+        }
+    }
+
+    fn outranked(&self, state: &State, scope: Scope) -> bool {
+        let own = state.processes[scope.pid].priority;
+        let mut processes = state.processes.iter().enumerate();
+        processes.any(|(pid, other)| other.priority > own && self.can_move(state, Scope { pid, ..scope }))
+    }
+}

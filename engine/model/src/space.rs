@@ -1,0 +1,96 @@
+//! The interface between a compiled model and a search.
+
+use racewalk_report::ErrorKind;
+
+use crate::ir::SiteId;
+
+/// An error, by kind and place.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Fault {
+    /// The state itself is wrong: nothing can move, and some process may not stop.
+    InvalidEnd,
+    /// A step from the state goes wrong at this statement.
+    At(ErrorKind, SiteId),
+}
+
+impl Fault {
+    /// The kind of error.
+    pub fn kind(self) -> ErrorKind {
+        match self {
+            Self::InvalidEnd => ErrorKind::InvalidEndState,
+            Self::At(kind, _) => kind,
+        }
+    }
+}
+
+/// A graph whose states are vectors of words. Equal states have equal vectors.
+///
+/// Vectors may get longer during a search. A vector then stands for the same state with zeros added at its end.
+pub trait StateSpace: Sync {
+    /// What one thread needs in order to expand states.
+    type Scratch: Send;
+
+    /// The length of a vector. At least 1.
+    fn words(&self) -> usize;
+
+    /// The first state.
+    fn initial(&self) -> Vec<u64>;
+
+    /// Makes the scratch space of one thread.
+    fn scratch(&self) -> Self::Scratch;
+
+    /// Expands the first of `states`, and then more of them until it has about `wanted` successors.
+    fn expand<'a>(
+        &self,
+        scratch: &'a mut Self::Scratch,
+        states: &[u64],
+        wanted: usize,
+        allowance: &dyn Allowance,
+    ) -> Result<Expansion<'a>, Interruption>;
+
+    /// Makes room for what `scratch` met when it gave [`Interruption::Outgrown`], if it did.
+    fn widen(&mut self, scratch: &mut Self::Scratch);
+}
+
+/// What the search lets one expansion use. Most never ask, but one step can be arbitrarily long or wide.
+pub trait Allowance {
+    /// Whether to give up.
+    fn should_stop(&self) -> bool;
+
+    /// Asks for more memory, for as long as the scratch space lives.
+    fn reserve(&self, bytes: usize) -> bool;
+}
+
+/// Allows everything.
+#[derive(Debug)]
+pub struct Unlimited;
+
+impl Allowance for Unlimited {
+    fn should_stop(&self) -> bool {
+        false
+    }
+
+    fn reserve(&self, _bytes: usize) -> bool {
+        true
+    }
+}
+
+/// Why states were not expanded.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Interruption {
+    /// A successor does not fit a vector. Call [`StateSpace::widen`] and try again.
+    Outgrown,
+    /// The [`Allowance`] said no.
+    Refused,
+}
+
+/// The successors of some states.
+#[derive(Clone, Copy, Debug)]
+pub struct Expansion<'a> {
+    /// One vector for each edge, so the same state can be there twice.
+    pub successors: &'a [u64],
+    /// For each state that was expanded, how many words of `successors` it and the states before it fill.
+    pub ends: &'a [usize],
+    /// Errors, each with the position of the state that has it. They may repeat.
+    pub faults: &'a [(usize, Fault)],
+}

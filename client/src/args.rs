@@ -1,0 +1,146 @@
+//! The options of `racewalk check`.
+
+use std::path::PathBuf;
+
+use racewalk_proto::v1;
+
+/// The options of `racewalk check`.
+#[derive(clap::Args)]
+#[command(after_help = "Exit status: 0 verified, 1 violated, 2 rejected, 3 incomplete, 4 the job could not be run.")]
+pub struct CheckArgs {
+    /// The Promela model
+    pub(crate) file: PathBuf,
+
+    /// Define a macro; a bare NAME is 1
+    #[arg(short = 'D', value_name = "NAME[=VALUE]", value_parser = define)]
+    defines: Vec<v1::Define>,
+
+    /// Look for included files in DIR too
+    #[arg(short = 'I', value_name = "DIR")]
+    pub(crate) include_dirs: Vec<PathBuf>,
+
+    /// Print one JSON object, and nothing else, on standard output
+    #[arg(long)]
+    pub(crate) json: bool,
+
+    /// Show every step of a long trace, and every item of a long list
+    #[arg(long)]
+    pub(crate) full: bool,
+
+    /// Check only assertions, end states and run-time errors
+    #[arg(long, help_heading = "Search")]
+    safety: bool,
+
+    /// Search the unreduced state space
+    #[arg(long, help_heading = "Search")]
+    no_reduce: bool,
+
+    /// Search on after an error, and keep one error per kind and place
+    #[arg(long, help_heading = "Search")]
+    keep_going: bool,
+
+    /// Try only runs of up to N steps
+    #[arg(long, value_name = "N", help_heading = "Search")]
+    depth: Option<u64>,
+
+    /// Search with N threads [default: one per core]
+    #[arg(long, value_name = "N", help_heading = "Limits")]
+    threads: Option<u32>,
+
+    /// Stop at this much memory, such as 512M or 4G [default: what is free]
+    #[arg(long, value_name = "SIZE", value_parser = size, help_heading = "Limits")]
+    memory: Option<u64>,
+
+    /// Stop after this long, such as 500ms, 30s or 2h
+    #[arg(long, value_name = "TIME", value_parser = duration, help_heading = "Limits")]
+    timeout: Option<prost_types::Duration>,
+
+    /// Stop at N stored states
+    #[arg(long, value_name = "N", help_heading = "Limits")]
+    max_states: Option<u64>,
+
+    /// Run the job on this server instead of here
+    #[arg(long, value_name = "URL", env = "RACEWALK_SERVER", help_heading = "Server")]
+    pub(crate) server: Option<String>,
+
+    /// The server's token
+    #[arg(long, env = "RACEWALK_TOKEN", hide_env_values = true, help_heading = "Server")]
+    pub(crate) token: Option<String>,
+}
+
+impl CheckArgs {
+    /// The last definition of each macro.
+    pub(crate) fn defines(&self) -> Vec<v1::Define> {
+        let mut defines = Vec::<v1::Define>::new();
+        for define in &self.defines {
+            defines.retain(|earlier| earlier.name != define.name);
+            defines.push(define.clone());
+        }
+        defines
+    }
+
+    pub(crate) fn options(&self) -> v1::Options {
+        let safety = self.safety.then_some(v1::Property { kind: Some(v1::property::Kind::Safety(v1::Safety {})) });
+        v1::Options {
+            properties: safety.into_iter().collect(),
+            no_reduce: self.no_reduce,
+            keep_going: self.keep_going,
+            depth: self.depth,
+        }
+    }
+
+    pub(crate) fn limits(&self) -> v1::Limits {
+        let Self { threads, memory, timeout, max_states, .. } = *self;
+        v1::Limits { threads, memory_bytes: memory, timeout, max_states }
+    }
+}
+
+fn define(text: &str) -> Result<v1::Define, &'static str> {
+    match text.split_once('=').unwrap_or((text, "1")) {
+        ("", _) => Err("the macro has no name"),
+        (name, value) => Ok(v1::Define { name: name.to_owned(), value: value.to_owned() }),
+    }
+}
+
+/// K, M, G and T are powers of 1024, however they are spelt.
+fn size(text: &str) -> Result<u64, &'static str> {
+    const EXPECTED: &str = "expected a size such as 512M or 1.5G";
+    let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
+    let shift = match unit.to_ascii_uppercase().as_str() {
+        "" | "B" => 0,
+        "K" | "KB" | "KIB" => 10,
+        "M" | "MB" | "MIB" => 20,
+        "G" | "GB" | "GIB" => 30,
+        "T" | "TB" | "TIB" => 40,
+        _ => return Err(EXPECTED),
+    };
+    let bytes = number.trim().parse::<f64>().map_err(|_| EXPECTED)? * (1_u64 << shift) as f64;
+    if bytes >= 1.0 { Ok(bytes as u64) } else { Err(EXPECTED) }
+}
+
+fn duration(text: &str) -> Result<prost_types::Duration, Box<dyn std::error::Error + Send + Sync>> {
+    Ok(humantime::parse_duration(text)?.try_into()?)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn sizes_are_binary() {
+        assert_eq!(
+            ["100", "2k", "512M", "512 MiB", "1.5GB"].map(size),
+            [100, 2048, 512 << 20, 512 << 20, 3 << 29].map(Ok)
+        );
+        for wrong in ["", "M", "0", "-1G", "12Q", "1e3", "inf"] {
+            assert!(size(wrong).is_err(), "{wrong}");
+        }
+    }
+
+    #[test]
+    fn a_macro_is_split_at_its_first_equals_sign() {
+        let parts = |text| define(text).map(|define| format!("{}|{}", define.name, define.value));
+        assert_eq!(["N", "N=", "F(x)=x==1"].map(|text| parts(text).unwrap()), ["N|1", "N|", "F(x)|x==1"]);
+        assert!(parts("=1").is_err());
+    }
+}

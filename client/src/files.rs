@@ -1,0 +1,205 @@
+//! The files that go to the server, and the rule for which may.
+//!
+//! The server asks for files by path. One is read only if its path is made of a folder that the preprocessor searches
+//! and a name that the model's text or a `-D` option holds, so a server cannot get at the user's other files.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs::{self, File};
+use std::io::{self, ErrorKind, Read};
+use std::ops::Range;
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
+
+use racewalk_proto::{MAX_REQUEST_BYTES, v1};
+
+use crate::includes;
+use crate::report::{self, Failure};
+
+const MAX_FILE_BYTES: u64 = 16 << 20;
+
+/// How many characters of a line a diagnostic quotes on each side of its place.
+const EXCERPT_REACH: usize = 200;
+
+/// A model, and the files that it has been found to include.
+pub struct ModelFiles {
+    /// All that the server is told.
+    input: v1::Input,
+    include_dirs: Vec<PathBuf>,
+    /// The files of `input` that exist, by path.
+    texts: BTreeMap<String, Text>,
+}
+
+struct Text {
+    /// Kept apart from the path that the server sees, which must be Unicode.
+    folder: PathBuf,
+    text: String,
+}
+
+/// A file that may be sent.
+struct Permit {
+    on_disk: PathBuf,
+    /// The file whose `#include` names it.
+    includer: String,
+    span: Range<usize>,
+}
+
+impl ModelFiles {
+    /// Reads the model's main file.
+    pub fn open(main: &Path, defines: Vec<v1::Define>, include_dirs: &[PathBuf]) -> Result<Self, Failure> {
+        let path = wire_path(main);
+        if main.is_dir() {
+            let message = format!("`{path}` is a folder, and checking a cargo package is not supported yet");
+            return Err(Failure::rejected("unsupported_language", message));
+        }
+        let language = match main.extension().and_then(|extension| extension.to_str()) {
+            Some("als") => "alloy",
+            Some("rs") => "rust",
+            Some("c") => "c",
+            _ => "promela",
+        };
+        let input = v1::Input {
+            language: language.to_owned(),
+            main: path.clone(),
+            files: Vec::new(),
+            defines,
+            include_dirs: include_dirs.iter().map(|folder| wire_path(folder)).collect(),
+        };
+        let mut files = Self { input, include_dirs: include_dirs.to_vec(), texts: BTreeMap::new() };
+        let content = read(main).map_err(|error| unreadable(&path, &error, None))?;
+        files.add(path, main, content);
+        Ok(files)
+    }
+
+    pub fn input(&self) -> v1::Input {
+        self.input.clone()
+    }
+
+    /// Adds the files that the server asks for, or the news that they do not exist.
+    pub fn supply(&mut self, paths: &[String]) -> Result<(), Failure> {
+        let mut wanted: BTreeSet<_> = paths.iter().map(String::as_str).collect();
+        for file in &self.input.files {
+            wanted.remove(file.path.as_str());
+        }
+        if wanted.is_empty() {
+            return Err(Failure::not_run("the server asked again for files that it was sent"));
+        }
+        let permits = self.permits(&wanted);
+        if let Some(path) = wanted.iter().find(|&&path| !permits.contains_key(path)) {
+            return Err(Failure::NotRun(format!(
+                "the server asked for `{path}`, which was not sent because no #include, #define or -D option spells \
+                 out that name"
+            )));
+        }
+        for (path, Permit { on_disk, includer, span }) in permits {
+            match read(&on_disk) {
+                Ok(content) => self.add(path, &on_disk, content),
+                Err(error) if is_absence(&error) => self.input.files.push(v1::File { path, content: None }),
+                Err(error) => {
+                    return Err(unreadable(&path, &error, Some(place(&includer, &self.texts[&includer].text, span))));
+                }
+            }
+            if self.input.files.iter().map(|file| file.content().len()).sum::<usize>() > MAX_REQUEST_BYTES {
+                return Err(too_large_together());
+            }
+        }
+        Ok(())
+    }
+
+    fn add(&mut self, path: String, on_disk: &Path, content: Vec<u8>) {
+        let folder = on_disk.parent().unwrap_or(on_disk).to_owned();
+        let text = String::from_utf8_lossy(&content).trim_start_matches('\u{feff}').to_owned();
+        self.texts.insert(path.clone(), Text { folder, text });
+        self.input.files.push(v1::File { path, content: Some(content) });
+    }
+
+    /// Finds, for as many of the paths as it can, an `#include` that can mean it.
+    fn permits(&self, wanted: &BTreeSet<&str>) -> BTreeMap<String, Permit> {
+        let in_options = self.input.defines.iter().filter_map(|define| includes::spelt_name(define.value.trim()));
+        let in_texts = self.texts.values().flat_map(|file| includes::names_for_macros(&file.text));
+        let for_macros: BTreeSet<_> = in_options.chain(in_texts).collect();
+        let prefixes =
+            self.input.include_dirs.iter().map(|dir| if dir.is_empty() { String::new() } else { format!("{dir}/") });
+        let searched: Vec<_> = prefixes.zip(&self.include_dirs).collect();
+
+        let mut permits = BTreeMap::new();
+        for (includer, file) in &self.texts {
+            let own = (includer.trim_end_matches(|c| c != '/').to_owned(), &file.folder);
+            // Only a file's first include of a macro is tried: its others could mean nothing more.
+            let mut for_macros = for_macros.iter().copied();
+            for include in includes::includes(&file.text) {
+                let names = include.name.map_or_else(|| for_macros.by_ref().collect(), |name| vec![name]);
+                for name in names {
+                    for (prefix, folder) in std::iter::once(&own).chain(&searched) {
+                        let path = if is_absolute(name) { name.to_owned() } else { format!("{prefix}{name}") };
+                        if wanted.contains(path.as_str()) {
+                            let (on_disk, includer, span) = (folder.join(name), includer.clone(), include.span.clone());
+                            permits.entry(path).or_insert(Permit { on_disk, includer, span });
+                        }
+                    }
+                }
+            }
+        }
+        permits
+    }
+}
+
+/// A path as the server sees it.
+pub fn wire_path(path: &Path) -> String {
+    path.to_string_lossy().replace(MAIN_SEPARATOR, "/")
+}
+
+pub fn too_large_together() -> Failure {
+    let message = format!("the model's files together are larger than {} MiB", MAX_REQUEST_BYTES >> 20);
+    Failure::rejected("model_too_large", message)
+}
+
+/// As the API defines it, which is the same on every system.
+fn is_absolute(name: &str) -> bool {
+    matches!(name.as_bytes(), [b'/' | b'\\', ..] | [_, b':', b'/' | b'\\', ..])
+}
+
+fn read(path: &Path) -> io::Result<Vec<u8>> {
+    // Before opening it, because opening or reading a pipe or a device can block for ever.
+    let metadata = fs::metadata(path)?;
+    if metadata.is_dir() {
+        return Err(ErrorKind::IsADirectory.into());
+    }
+    if !metadata.is_file() {
+        return Err(io::Error::other("it is not an ordinary file"));
+    }
+    let mut content = Vec::new();
+    if File::open(path)?.take(MAX_FILE_BYTES + 1).read_to_end(&mut content)? as u64 > MAX_FILE_BYTES {
+        return Err(io::Error::other(format!("it is larger than the limit of {} MiB", MAX_FILE_BYTES >> 20)));
+    }
+    Ok(content)
+}
+
+/// Whether the preprocessor should go on to its next folder.
+fn is_absence(error: &io::Error) -> bool {
+    matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory | ErrorKind::IsADirectory)
+}
+
+fn unreadable(path: &str, error: &io::Error, place: Option<v1::Place>) -> Failure {
+    let diagnostic = report::error("unreadable_file", format!("cannot read `{path}`: {error}"));
+    Failure::Rejected(Box::new(v1::Diagnostic { place, ..diagnostic }))
+}
+
+/// The place of a span that lies within one line.
+fn place(file: &str, text: &str, span: Range<usize>) -> v1::Place {
+    let line_start = text[..span.start].rfind('\n').map_or(0, |at| at + 1);
+    let line = text[..line_start].matches('\n').count() as u32 + 1;
+    let [before, through] = [span.start, span.end].map(|end| text[line_start..end].chars().count());
+    let skipped = before.saturating_sub(EXCERPT_REACH);
+    let whole_line = text[line_start..].lines().next().unwrap_or_default();
+    v1::Place {
+        file: file.to_owned(),
+        line,
+        column: before as u32 + 1,
+        end_line: line,
+        end_column: through as u32 + 1,
+        excerpt: whole_line.chars().skip(skipped).take(2 * EXCERPT_REACH).collect(),
+        excerpt_column: skipped as u32 + 1,
+    }
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,99 @@
+//! A job's answer, put together from the parts in which it arrives.
+
+use racewalk_proto::v1;
+use racewalk_proto::v1::result_part::Kind as Part;
+use tonic::{Code, Status};
+
+/// The answer to a job.
+#[derive(Debug)]
+pub struct Report {
+    pub answer: v1::Answer,
+    pub diagnostics: Vec<v1::Diagnostic>,
+    pub checks: Vec<Check>,
+}
+
+/// The answer for one property.
+#[derive(Debug)]
+pub struct Check {
+    pub summary: v1::Check,
+    pub unreached: Vec<v1::Unreached>,
+    pub errors: Vec<Counterexample>,
+}
+
+/// An error, the run that leads to it, and the state at the end of that run.
+#[derive(Debug)]
+pub struct Counterexample {
+    pub error: v1::Error,
+    pub trace: Vec<v1::Step>,
+    pub values: Vec<v1::Binding>,
+    pub processes: Vec<v1::Standing>,
+}
+
+impl Report {
+    pub fn new(answer: v1::Answer) -> Self {
+        Self { answer, diagnostics: Vec::new(), checks: Vec::new() }
+    }
+
+    /// The answer to a job that was refused before it ran.
+    pub fn rejected(diagnostic: v1::Diagnostic) -> Self {
+        let answer = v1::Answer { verdict: v1::Verdict::Rejected.into(), reason: None };
+        Self { diagnostics: vec![diagnostic], ..Self::new(answer) }
+    }
+
+    /// Returns `None` if the part comes before the check or the error to which it belongs.
+    pub fn add(&mut self, part: Part) -> Option<()> {
+        match part {
+            Part::Outcome(_) => {}
+            Part::Diagnostic(diagnostic) => self.diagnostics.push(diagnostic),
+            Part::Check(summary) => self.checks.push(Check { summary, unreached: Vec::new(), errors: Vec::new() }),
+            Part::Unreached(unreached) => self.checks.last_mut()?.unreached.push(unreached),
+            Part::Error(error) => {
+                let found = Counterexample { error, trace: Vec::new(), values: Vec::new(), processes: Vec::new() };
+                self.checks.last_mut()?.errors.push(found);
+            }
+            Part::Step(step) => self.latest_error()?.trace.push(step),
+            Part::Value(value) => self.latest_error()?.values.push(value),
+            Part::Process(process) => self.latest_error()?.processes.push(process),
+        }
+        Some(())
+    }
+
+    fn latest_error(&mut self) -> Option<&mut Counterexample> {
+        self.checks.last_mut()?.errors.last_mut()
+    }
+}
+
+/// Why there is no report from the server.
+#[derive(Debug)]
+pub enum Failure {
+    /// The options or the files are wrong. The verdict is `rejected`.
+    Rejected(Box<v1::Diagnostic>),
+    /// The job could not be run. There is no verdict.
+    NotRun(String),
+}
+
+impl Failure {
+    pub fn rejected(code: &str, message: impl Into<String>) -> Self {
+        Self::Rejected(Box::new(error(code, message)))
+    }
+
+    pub fn not_run(message: impl Into<String>) -> Self {
+        Self::NotRun(message.into())
+    }
+}
+
+impl From<Status> for Failure {
+    fn from(status: Status) -> Self {
+        match status.code() {
+            Code::InvalidArgument => Self::rejected("bad_option", status.message()),
+            Code::Unauthenticated => Self::NotRun(format!("the server refused the call: {}", status.message())),
+            code => Self::NotRun(format!("a call to the server failed ({code:?}): {}", status.message())),
+        }
+    }
+}
+
+/// An error with no place.
+pub fn error(code: &str, message: impl Into<String>) -> v1::Diagnostic {
+    let severity = v1::Severity::Error.into();
+    v1::Diagnostic { severity, code: code.to_owned(), message: message.into(), ..v1::Diagnostic::default() }
+}

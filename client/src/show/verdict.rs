@@ -1,0 +1,81 @@
+//! The verdict, with what was checked and what was not.
+
+use std::io::{self, Write};
+
+use console::{Style, StyledObject, style};
+use racewalk_proto::v1::{self, Verdict};
+
+use super::words::{self, safe};
+use crate::report::{Check, Report};
+
+const UNREACHED_SHOWN: usize = 8;
+
+pub fn summary(out: &mut dyn Write, report: &Report, main: &str) -> io::Result<()> {
+    writeln!(out, "{}: {}", coloured(report.answer.verdict()), safe(main))?;
+    for check in &report.checks {
+        check_summary(out, check)?;
+    }
+    match &report.answer.reason {
+        Some(reason) if report.checks.is_empty() => writeln!(out, "  {}", explanation(reason)),
+        _ => Ok(()),
+    }
+}
+
+fn check_summary(out: &mut dyn Write, Check { summary, errors, .. }: &Check) -> io::Result<()> {
+    let finding = match summary.verdict() {
+        Verdict::Verified => "no errors in any run".to_owned(),
+        Verdict::Violated if errors.is_empty() => "there is an error".to_owned(),
+        Verdict::Violated => format!("found {}", words::count(errors.len() as u64, "error")),
+        _ => "not proved".to_owned(),
+    };
+    writeln!(out, "  {} ({}): {finding}", style(safe(&summary.name)).bold(), safe(&summary.description))?;
+    if let Some(reason) = &summary.reason {
+        writeln!(out, "    {}", explanation(reason))?;
+    }
+    if summary.states > 0 {
+        let v1::Check { states, transitions, depth, memory_bytes, elapsed, .. } = *summary;
+        writeln!(out, "    {}", words::figures(states, transitions, depth, memory_bytes, words::duration(elapsed)))?;
+    }
+    Ok(())
+}
+
+fn explanation(reason: &str) -> String {
+    safe(match reason {
+        "depth" => "runs longer than --depth were not tried",
+        "states" => "the search stopped at the limit on states (--max-states)",
+        "memory" => "the search stopped at the limit on memory (--memory)",
+        "time" => "the search stopped at the limit on time (--timeout)",
+        "cancelled" => "the search was cancelled",
+        "not_checked" => "racewalk cannot check this kind of property yet",
+        other => other,
+    })
+}
+
+fn coloured(verdict: Verdict) -> StyledObject<&'static str> {
+    let colour = match verdict {
+        Verdict::Verified => Style::new().green(),
+        Verdict::Incomplete => Style::new().yellow(),
+        _ => Style::new().red(),
+    };
+    colour.bold().apply_to(words::verdict(verdict).unwrap_or("unknown verdict"))
+}
+
+/// Lists what no run executes. Assertions have a list of their own, so that other statements cannot crowd them out.
+pub fn unreached(out: &mut dyn Write, unreached: &[v1::Unreached], main: &str, full: bool) -> io::Result<()> {
+    let (assertions, others): (Vec<_>, Vec<_>) = unreached.iter().partition(|statement| statement.assertion);
+    let lists = [
+        ("No run executes these assertions, so they prove nothing:", assertions),
+        ("No run reaches these statements:", others),
+    ];
+    for (heading, list) in lists.iter().filter(|(_, list)| !list.is_empty()) {
+        writeln!(out, "{}", style(heading).yellow())?;
+        let (shown, rest) = words::leading(list, UNREACHED_SHOWN, full);
+        for v1::Unreached { process, statement, place, .. } in shown {
+            let line = place.as_ref().map(|place| words::line(&place.file, place.line, main)).unwrap_or_default();
+            writeln!(out, "  line {line}, in {}: {}", safe(process), safe(statement))?;
+        }
+        words::left_out(out, rest)?;
+        writeln!(out)?;
+    }
+    Ok(())
+}

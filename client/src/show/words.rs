@@ -1,0 +1,102 @@
+//! Texts and numbers as they are shown.
+
+use std::io::{self, Write};
+use std::time::Duration;
+
+use racewalk_proto::v1::Verdict;
+
+/// Whether a terminal would act on a character, or reorder text around it.
+pub fn is_unsafe(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// Makes text from a model or a server safe to print on one line. It keeps the number of characters.
+pub fn safe(text: &str) -> String {
+    text.chars().map(|c| if c == '\t' { ' ' } else { safe_char(c) }).collect()
+}
+
+pub fn safe_char(c: char) -> char {
+    if is_unsafe(c) { char::REPLACEMENT_CHARACTER } else { c }
+}
+
+pub fn verdict(verdict: Verdict) -> Option<&'static str> {
+    match verdict {
+        Verdict::Verified => Some("verified"),
+        Verdict::Incomplete => Some("incomplete"),
+        Verdict::Violated => Some("violated"),
+        Verdict::Rejected => Some("rejected"),
+        Verdict::Unspecified => None,
+    }
+}
+
+/// A line of the main file by its number alone, and a line of another with the file's name.
+pub fn line(file: &str, line: u32, main: &str) -> String {
+    if file == main { line.to_string() } else { format!("{}:{line}", safe(file.rsplit('/').next().unwrap_or(file))) }
+}
+
+/// Such as "1,234".
+pub fn number(number: u64) -> String {
+    if number < 1000 { number.to_string() } else { format!("{},{:03}", self::number(number / 1000), number % 1000) }
+}
+
+/// Such as "1 state" or "1,234 states".
+pub fn count(count: u64, noun: &str) -> String {
+    format!("{} {noun}{}", number(count), if count == 1 { "" } else { "s" })
+}
+
+/// The figures of a search, running or ended.
+pub fn figures(states: u64, transitions: u64, depth: u64, bytes: u64, elapsed: Duration) -> String {
+    let memory = match bytes {
+        ..0x10_0000 => format!("{} KiB", bytes.div_ceil(1 << 10)),
+        0x10_0000..0x4000_0000 => format!("{} MiB", bytes >> 20),
+        _ => format!("{:.1} GiB", bytes as f64 / f64::from(1 << 30)),
+    };
+    let time = match elapsed.as_secs() {
+        0 => format!("{} ms", elapsed.as_micros().div_ceil(1000)),
+        1..60 => format!("{:.1} s", elapsed.as_secs_f64()),
+        seconds => humantime::format_duration(Duration::from_secs(seconds)).to_string(),
+    };
+    format!(
+        "{}, {}, depth {}, {memory}, {time}",
+        count(states, "state"),
+        count(transitions, "transition"),
+        number(depth)
+    )
+}
+
+pub fn duration(duration: Option<prost_types::Duration>) -> Duration {
+    duration.and_then(|duration| duration.try_into().ok()).unwrap_or_default()
+}
+
+/// The start of a list, or all of it if `full`, and how many items that leaves out.
+pub fn leading<T>(items: &[T], most: usize, full: bool) -> (&[T], usize) {
+    let shown = if full { items.len() } else { items.len().min(most) };
+    (&items[..shown], items.len() - shown)
+}
+
+/// Ends a list that was shortened.
+pub fn left_out(out: &mut dyn Write, count: usize) -> io::Result<()> {
+    if count == 0 { Ok(()) } else { writeln!(out, "  ... and {} more (--full shows them)", number(count as u64)) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn escapes_are_disarmed() {
+        assert_eq!(safe("a\x1b[2J\u{9b}\r\u{202e}\t在"), "a\u{fffd}[2J\u{fffd}\u{fffd}\u{fffd} 在");
+    }
+
+    #[test]
+    fn figures_have_units() {
+        assert_eq!(
+            figures(1, 1_002_003, 0, 10, Duration::from_micros(1200)),
+            "1 state, 1,002,003 transitions, depth 0, 1 KiB, 2 ms"
+        );
+        assert_eq!(
+            figures(1000, 1, 12, 3 << 29, Duration::from_millis(61_500)),
+            "1,000 states, 1 transition, depth 12, 1.5 GiB, 1m 1s"
+        );
+    }
+}

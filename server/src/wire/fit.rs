@@ -1,0 +1,31 @@
+//! Keeps every reply below gRPC's usual limit of 4 MiB, whatever a model holds.
+//!
+//! Lists that can be long are sent an item a message. Within a message each text passes through [`text`] and each
+//! list through [`list`].
+
+use prost::Message;
+
+const MAX_TEXT_BYTES: usize = 32 << 10;
+const MAX_LIST_BYTES: usize = 1 << 20;
+
+/// What a list spends on the tag and the length of an item, at most.
+const FRAME_BYTES: usize = 4;
+
+/// Cuts a text that is too long, and marks the cut.
+pub fn text(mut text: String) -> String {
+    if text.len() > MAX_TEXT_BYTES {
+        text.truncate(text.floor_char_boundary(MAX_TEXT_BYTES));
+        text.push('…');
+    }
+    text
+}
+
+/// The leading items that fit in a list.
+pub fn list<M: Message>(items: impl IntoIterator<Item = M>) -> Vec<M> {
+    let mut bytes = 0;
+    let fits = |item: &M| {
+        bytes += item.encoded_len() + FRAME_BYTES;
+        bytes <= MAX_LIST_BYTES
+    };
+    items.into_iter().take_while(fits).collect()
+}

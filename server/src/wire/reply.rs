@@ -1,0 +1,118 @@
+//! From what the engine says to messages.
+
+use racewalk_proto::v1::result_part::Kind as Part;
+use racewalk_proto::v1::{self, outcome};
+use racewalk_report::{Check, Diagnostic, Error, Phase, Place, Progress, Report, Severity, Unreached, Verdict};
+
+use super::fit::{list, text};
+use super::trace;
+
+pub fn progress(progress: Progress) -> v1::Progress {
+    let phase = match progress.phase {
+        Phase::Compiling => v1::Phase::Compiling,
+        Phase::Searching => v1::Phase::Searching,
+        Phase::Tracing => v1::Phase::Tracing,
+    };
+    v1::Progress {
+        check: text(progress.check),
+        phase: phase.into(),
+        states: progress.states,
+        transitions: progress.transitions,
+        depth: progress.depth,
+        memory_bytes: progress.memory,
+        elapsed: progress.elapsed.try_into().ok(),
+    }
+}
+
+pub fn answer(report: &Report) -> outcome::Kind {
+    let reason = report.checks.iter().find_map(|check| check.reason).filter(|_| report.verdict == Verdict::Incomplete);
+    let reason = reason.map(|reason| reason.name().to_owned());
+    outcome::Kind::Answer(v1::Answer { verdict: verdict(report.verdict).into(), reason })
+}
+
+/// Paths that do not fit are asked for when the job is next submitted.
+pub fn need_files(paths: Vec<String>) -> outcome::Kind {
+    match list(paths) {
+        paths if paths.is_empty() => failure("the model includes a file whose path is too long".to_owned()),
+        paths => outcome::Kind::NeedFiles(v1::NeedFiles { paths }),
+    }
+}
+
+pub fn failure(message: String) -> outcome::Kind {
+    outcome::Kind::Failure(text(message))
+}
+
+/// The parts of a result that follow its outcome.
+pub fn details(report: Report) -> impl Iterator<Item = Part> {
+    let diagnostics = report.diagnostics.into_iter().map(diagnostic).map(Part::Diagnostic);
+    diagnostics.chain(report.checks.into_iter().flat_map(check_parts))
+}
+
+fn check_parts(check: Check) -> impl Iterator<Item = Part> {
+    let head = v1::Check {
+        name: text(check.name),
+        description: text(check.description),
+        verdict: verdict(check.verdict).into(),
+        reason: check.reason.map(|reason| reason.name().to_owned()),
+        states: check.states,
+        transitions: check.transitions,
+        depth: check.depth,
+        memory_bytes: check.memory,
+        elapsed: check.elapsed.try_into().ok(),
+    };
+    std::iter::once(Part::Check(head))
+        .chain(check.unreached.into_iter().map(unreached).map(Part::Unreached))
+        .chain(check.errors.into_iter().flat_map(error_parts))
+}
+
+fn error_parts(error: Error) -> impl Iterator<Item = Part> {
+    let head = v1::Error {
+        kind: error.kind.name().to_owned(),
+        message: text(error.message),
+        place: Some(place(error.place)),
+        steps: error.trace.len() as u64,
+    };
+    std::iter::once(Part::Error(head))
+        .chain(error.trace.into_iter().map(trace::step).map(Part::Step))
+        .chain(error.values.into_iter().map(trace::binding).map(Part::Value))
+        .chain(error.processes.into_iter().map(trace::standing).map(Part::Process))
+}
+
+fn verdict(verdict: Verdict) -> v1::Verdict {
+    match verdict {
+        Verdict::Verified => v1::Verdict::Verified,
+        Verdict::Incomplete => v1::Verdict::Incomplete,
+        Verdict::Violated => v1::Verdict::Violated,
+        Verdict::Rejected => v1::Verdict::Rejected,
+    }
+}
+
+fn unreached(unreached: Unreached) -> v1::Unreached {
+    v1::Unreached {
+        process: text(unreached.process),
+        statement: text(unreached.statement),
+        assertion: unreached.assertion,
+        place: Some(place(unreached.place)),
+    }
+}
+
+fn diagnostic(diagnostic: Diagnostic) -> v1::Diagnostic {
+    let severity = match diagnostic.severity {
+        Severity::Error => v1::Severity::Error,
+        Severity::Warning => v1::Severity::Warning,
+    };
+    let notes = diagnostic.notes.into_iter();
+    v1::Diagnostic {
+        severity: severity.into(),
+        code: diagnostic.code,
+        message: text(diagnostic.message),
+        place: diagnostic.place.map(place),
+        notes: list(notes.map(|note| v1::Note { message: text(note.message), place: Some(place(note.place)) })),
+        help: diagnostic.help.map(text),
+    }
+}
+
+fn place(place: Place) -> v1::Place {
+    let Place { file, line, column, end_line, end_column, excerpt, excerpt_column } = place;
+    v1::Place { file: text(file), line, column, end_line, end_column, excerpt: text(excerpt), excerpt_column }
+}

@@ -1,0 +1,65 @@
+//! From a request to a job. Each error is a sentence for the user.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use racewalk_proto::v1;
+use racewalk_report::{Define, Input, Job, Language, Limits, Options, Selection};
+
+const MAX_THREADS: u32 = 1024;
+const MAX_TIMEOUT: Duration = Duration::from_hours(10 * 366 * 24);
+
+/// Checks a request. Texts quoted from it are cut short, because a status travels in a header.
+pub fn job(request: v1::SubmitJobRequest) -> Result<Job, String> {
+    Ok(Job {
+        input: input(request.input.ok_or("the job has no input")?)?,
+        options: options(request.options.unwrap_or_default())?,
+        limits: limits(request.limits.unwrap_or_default())?,
+    })
+}
+
+fn input(input: v1::Input) -> Result<Input, String> {
+    let language = match input.language.as_str() {
+        "" | "promela" => Language::Promela,
+        other => return Err(format!("the language `{other:.40}` is not supported yet; only Promela is")),
+    };
+    let mut files = BTreeMap::new();
+    for v1::File { path, content } in input.files {
+        if files.contains_key(&path) {
+            return Err(format!("the file `{path:.200}` is given twice"));
+        }
+        files.insert(path, content);
+    }
+    if !matches!(files.get(&input.main), Some(Some(_))) {
+        return Err(format!("the main file `{:.200}` is not among the job's files", input.main));
+    }
+    let defines = input.defines.into_iter().map(|v1::Define { name, value }| Define { name, value }).collect();
+    Ok(Input { language, main: input.main, files, defines, include_dirs: input.include_dirs })
+}
+
+fn options(options: v1::Options) -> Result<Options, String> {
+    let mut selection = Selection::Everything;
+    for property in options.properties {
+        selection = match property.kind.ok_or("this server cannot check a property of that kind")? {
+            v1::property::Kind::Safety(_) => Selection::Safety,
+        };
+    }
+    Ok(Options { selection, no_reduce: options.no_reduce, keep_going: options.keep_going, depth: options.depth })
+}
+
+fn limits(limits: v1::Limits) -> Result<Limits, String> {
+    let threads = limits.threads.map(|threads| match threads {
+        1..=MAX_THREADS => Ok(threads as usize),
+        _ => Err(format!("the number of threads must be from 1 to {MAX_THREADS}, not {threads}")),
+    });
+    let timeout = limits.timeout.map(|timeout| match Duration::try_from(timeout) {
+        Ok(timeout) if timeout <= MAX_TIMEOUT => Ok(timeout),
+        _ => Err("the timeout must be from zero to ten years"),
+    });
+    Ok(Limits {
+        threads: threads.transpose()?,
+        memory: limits.memory_bytes,
+        timeout: timeout.transpose()?,
+        max_states: limits.max_states,
+    })
+}

@@ -1,0 +1,160 @@
+//! A server on a free port, and shorthands for calling it.
+
+use std::sync::{Arc, Mutex, mpsc};
+use std::time::Duration;
+
+use futures_util::TryStreamExt;
+use racewalk_proto::v1::checker_client::CheckerClient;
+use racewalk_proto::v1::{self, event, outcome, result_part};
+use racewalk_report::{Check, Control, Job, Outcome, Phase, Progress, Report, Verdict};
+use racewalk_server::{Config, Service, Token, serve_until};
+use tokio::net::TcpListener;
+use tokio::sync::oneshot;
+use tonic::service::Interceptor;
+use tonic::service::interceptor::InterceptedService;
+use tonic::transport::Channel;
+use tonic::{Request, Status, Streaming};
+
+pub const TOKEN: &str = "Bearer sesame";
+
+/// Sets each call's `authorization`.
+#[derive(Clone, Copy)]
+pub struct Showing(pub Option<&'static str>);
+
+impl Interceptor for Showing {
+    fn call(&mut self, mut request: Request<()>) -> Result<Request<()>, Status> {
+        if let Some(value) = self.0 {
+            request.metadata_mut().insert("authorization", value.parse().unwrap());
+        }
+        Ok(request)
+    }
+}
+
+pub struct Rig {
+    pub channel: Channel,
+    /// The server stops when this is dropped.
+    pub running: Option<oneshot::Sender<()>>,
+}
+
+impl Rig {
+    pub async fn start(config: Config) -> Self {
+        let token_file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&token_file, "sesame\n").unwrap();
+        let token = Token::load_or_create(token_file.path()).unwrap();
+        let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+        let channel = Channel::from_shared(format!("http://{}", listener.local_addr().unwrap())).unwrap();
+        let (running, stopped) = oneshot::channel();
+        tokio::spawn(async {
+            serve_until(listener, Service::new(config), token, async { _ = stopped.await }).await.unwrap();
+        });
+        Self { channel: channel.connect().await.unwrap(), running: Some(running) }
+    }
+
+    pub fn client(&self) -> CheckerClient<InterceptedService<Channel, Showing>> {
+        CheckerClient::with_interceptor(self.channel.clone(), Showing(Some(TOKEN)))
+    }
+
+    pub async fn try_submit(&self, request: v1::SubmitJobRequest) -> Result<String, Status> {
+        Ok(self.client().submit_job(request).await?.into_inner().job_id)
+    }
+
+    pub async fn submit(&self, text: &str) -> String {
+        self.try_submit(request(text)).await.unwrap()
+    }
+
+    pub async fn watch(&self, id: &str, after_sequence: u64) -> Streaming<v1::Event> {
+        let request = v1::WatchJobRequest { job_id: id.to_owned(), after_sequence };
+        self.client().watch_job(request).await.unwrap().into_inner()
+    }
+
+    /// The event that follows a sequence number.
+    pub async fn event_after(&self, id: &str, sequence: u64) -> event::Kind {
+        self.watch(id, sequence).await.message().await.unwrap().unwrap().kind.unwrap()
+    }
+
+    /// Waits for the job's end.
+    pub async fn outcome(&self, id: &str) -> outcome::Kind {
+        last_outcome(self.watch(id, 0).await).await
+    }
+
+    pub async fn result(&self, id: &str) -> Result<Vec<result_part::Kind>, Status> {
+        let parts = self.client().get_result(v1::GetResultRequest { job_id: id.to_owned() }).await?.into_inner();
+        parts.map_ok(|part| part.kind.unwrap()).try_collect().await
+    }
+
+    pub async fn cancel(&self, id: &str) {
+        self.client().cancel_job(v1::CancelJobRequest { job_id: id.to_owned() }).await.unwrap();
+    }
+}
+
+pub async fn last_outcome(events: Streaming<v1::Event>) -> outcome::Kind {
+    match events.try_collect::<Vec<_>>().await.unwrap().pop().and_then(|event| event.kind) {
+        Some(event::Kind::Finished(outcome)) => outcome.kind.unwrap(),
+        other => panic!("the last event is {other:?}"),
+    }
+}
+
+pub fn request(text: &str) -> v1::SubmitJobRequest {
+    let files = vec![v1::File { path: "m.pml".to_owned(), content: Some(text.into()) }];
+    let input = v1::Input { main: "m.pml".to_owned(), files, ..v1::Input::default() };
+    v1::SubmitJobRequest { input: Some(input), ..v1::SubmitJobRequest::default() }
+}
+
+/// The text that [`request`] was given.
+pub fn text(job: &Job) -> &str {
+    str::from_utf8(job.input.files["m.pml"].as_ref().unwrap()).unwrap()
+}
+
+pub fn scripted(
+    engine: impl Fn(&Job, &Control, &(dyn Fn(Progress) + Sync)) -> Outcome + Send + Sync + 'static,
+) -> Config {
+    Config { engine: Arc::new(engine), ..Config::default() }
+}
+
+/// An engine that reports each number sent to it as progress, and is done when the sender is dropped.
+pub fn puppet() -> (mpsc::Sender<u64>, Config) {
+    let (sender, receiver) = mpsc::channel();
+    let receiver = Mutex::new(receiver);
+    let config = scripted(move |_, _, progress| {
+        for states in receiver.lock().unwrap().iter() {
+            let (check, elapsed) = ("safety".to_owned(), Duration::ZERO);
+            progress(Progress { check, phase: Phase::Searching, states, transitions: 0, depth: 0, memory: 0, elapsed });
+        }
+        done(check(Verdict::Verified))
+    });
+    (sender, config)
+}
+
+/// An engine that runs until it has been cancelled as many times as the model's text says.
+pub fn until_cancelled() -> Config {
+    scripted(|job, control, _| {
+        while control.requests() < text(job).parse().unwrap() {
+            std::thread::sleep(Duration::from_millis(1));
+        }
+        done(Check { states: control.requests().into(), ..check(Verdict::Verified) })
+    })
+}
+
+pub fn check(verdict: Verdict) -> Check {
+    Check {
+        name: "safety".to_owned(),
+        description: String::new(),
+        verdict,
+        reason: None,
+        states: 0,
+        transitions: 0,
+        depth: 0,
+        memory: 0,
+        elapsed: Duration::ZERO,
+        errors: Vec::new(),
+        unreached: Vec::new(),
+    }
+}
+
+pub fn done(check: Check) -> Outcome {
+    Outcome::Done(Report { verdict: check.verdict, checks: vec![check], diagnostics: Vec::new() })
+}
+
+pub fn answer(verdict: v1::Verdict, reason: Option<&str>) -> outcome::Kind {
+    outcome::Kind::Answer(v1::Answer { verdict: verdict.into(), reason: reason.map(str::to_owned) })
+}

@@ -1,0 +1,29 @@
+//! Searches that are cut short.
+
+use crate::models::{ENDLESS, SOUND};
+use crate::run::Folder;
+
+#[test]
+fn reaching_a_limit_is_incomplete() {
+    let folder = Folder::with_model(ENDLESS);
+    let limits = [
+        ("--max-states 1000", "states"),
+        ("--memory 16M", "memory"),
+        ("--timeout 200ms", "time"),
+        ("--depth 5", "depth"),
+    ];
+    for (limit, reason) in limits {
+        let report = folder.check(&format!("--json m.pml {limit}")).json(3);
+        assert_eq!([&report["reason"], &report["checks"][0]["reason"]], [reason; 2]);
+        // A slow machine may use up its time before the first state.
+        assert!(reason == "time" || report["checks"][0]["states"].as_u64().unwrap() > 0, "{report}");
+    }
+    folder.check("m.pml --max-states 1000").says(3, &["incomplete: m.pml", "not proved", "--max-states"]);
+}
+
+#[test]
+fn a_later_option_overrides_an_earlier_one() {
+    let folder = Folder::with_model(SOUND);
+    folder.check("--json --threads 1 m.pml --threads 0").json(2);
+    folder.check("--json --threads 0 --json m.pml --threads 1").json(0);
+}

@@ -1,0 +1,79 @@
+//! Running the binary in a folder of its own.
+
+use std::fs;
+use std::process::{Command, Output};
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+pub struct Folder(pub TempDir);
+
+impl Folder {
+    pub fn with(files: &[(&str, &str)]) -> Self {
+        let folder = TempDir::new().unwrap();
+        for (name, text) in files {
+            let path = folder.path().join(name);
+            fs::create_dir_all(path.parent().unwrap()).unwrap();
+            fs::write(path, text).unwrap();
+        }
+        Self(folder)
+    }
+
+    /// A folder that holds `m.pml`.
+    pub fn with_model(text: &str) -> Self {
+        Self::with(&[("m.pml", text)])
+    }
+
+    /// The arguments are split at spaces.
+    pub fn racewalk(&self, arguments: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_racewalk"));
+        for variable in ["RACEWALK_SERVER", "RACEWALK_TOKEN", "CLICOLOR_FORCE"] {
+            command.env_remove(variable);
+        }
+        command.current_dir(self.0.path()).args(arguments.split_whitespace());
+        command
+    }
+
+    pub fn check(&self, arguments: &str) -> Ran {
+        Ran::of(&mut self.racewalk(&format!("check {arguments}")))
+    }
+}
+
+#[derive(Debug)]
+pub struct Ran {
+    pub status: Option<i32>,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl From<Output> for Ran {
+    fn from(output: Output) -> Self {
+        let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        Self { status: output.status.code(), stdout, stderr }
+    }
+}
+
+impl Ran {
+    pub fn of(command: &mut Command) -> Self {
+        command.output().unwrap().into()
+    }
+
+    /// Asserts that the output is one JSON object whose verdict goes with the exit status.
+    #[track_caller]
+    pub fn json(&self, status: usize) -> Value {
+        assert_eq!(self.status, Some(status as i32), "{self:#?}");
+        let report: Value = serde_json::from_str(&self.stdout).unwrap();
+        assert_eq!(report["verdict"].as_str(), ["verified", "violated", "rejected", "incomplete"].get(status).copied());
+        report
+    }
+
+    /// Asserts the exit status, and that the output or the error output holds each of some texts.
+    #[track_caller]
+    pub fn says(&self, status: i32, texts: &[&str]) {
+        let all = format!("{}{}", self.stderr, self.stdout);
+        assert_eq!(self.status, Some(status), "{all}");
+        for text in texts {
+            assert!(all.contains(text), "no `{text}` in:\n{all}");
+        }
+    }
+}

@@ -1,1 +1,91 @@
-//! Compiles the IR to machine code.
+//! Compiles the IR to machine code, with Cranelift.
+//!
+//! Each location becomes a small function that tries its edges on a state vector and writes the successors to a
+//! buffer (`codegen`). A driver in Rust calls the function of each live process, and does what does not fit in one
+//! function: pairing senders with receivers, and branching inside atomic sequences (`runtime`).
+
+mod codegen;
+mod encode;
+mod layout;
+mod machine;
+mod program;
+mod runtime;
+mod seating;
+
+pub use machine::MachineError;
+use program::Program;
+use racewalk_model::interp::{Interpreter, State};
+use racewalk_model::ir::SiteId;
+use racewalk_model::space::{Allowance, Expansion, Interruption, StateSpace};
+pub use runtime::Scratch;
+
+#[cfg(not(all(target_endian = "little", target_pointer_width = "64")))]
+compile_error!("the engine needs a 64-bit little-endian processor; the client alone builds anywhere");
+
+/// A model as machine code.
+pub struct Compiled {
+    program: Program,
+    initial: Vec<u64>,
+}
+
+/// Why a model was not compiled.
+#[derive(Debug)]
+pub enum CompileError {
+    /// The [`Allowance`] said no.
+    Refused,
+    /// Cranelift or the system failed.
+    Machine(MachineError),
+}
+
+impl Compiled {
+    /// Compiles the interpreter's model, on the current rayon pool. `initial` is that model's first state.
+    pub fn new(interpreter: &Interpreter, initial: &State, allowance: &dyn Allowance) -> Result<Self, CompileError> {
+        let mut compiled = Self { program: codegen::compile(interpreter.model(), allowance)?, initial: Vec::new() };
+        compiled.initial = compiled.encode(interpreter, initial).expect("the initial processes have seats");
+        Ok(compiled)
+    }
+
+    /// The vector of one of the interpreter's states. `None` means that the search has met no such state.
+    pub fn encode(&self, interpreter: &Interpreter, state: &State) -> Option<Vec<u64>> {
+        encode::encode(&self.program.layout, &self.program.seating, interpreter, state)
+    }
+
+    /// Whether an expansion with this scratch space has executed a statement.
+    pub fn reached(scratch: &Scratch, site: SiteId) -> bool {
+        scratch.reached(site)
+    }
+}
+
+impl StateSpace for Compiled {
+    type Scratch = Scratch;
+
+    fn words(&self) -> usize {
+        self.program.seating.words()
+    }
+
+    fn initial(&self) -> Vec<u64> {
+        let mut initial = self.initial.clone();
+        initial.resize(self.words(), 0);
+        initial
+    }
+
+    fn scratch(&self) -> Scratch {
+        Scratch::new(&self.program)
+    }
+
+    fn expand<'a>(
+        &self,
+        scratch: &'a mut Scratch,
+        states: &[u64],
+        wanted: usize,
+        allowance: &dyn Allowance,
+    ) -> Result<Expansion<'a>, Interruption> {
+        scratch.expand(&self.program, states, wanted, allowance)
+    }
+
+    fn widen(&mut self, scratch: &mut Scratch) {
+        if let Some((pid, proc_type)) = scratch.take_unseated() {
+            self.program.seating.make_room(&self.program.layout, pid, proc_type);
+        }
+    }
+}

@@ -1,6 +1,6 @@
 //! Facts about a model that hold in every state.
 
-use crate::ir::{BinaryOp, Edge, Effect, Expr, Model, Pattern, ProcTypeId, Ref, Text, Trigger, VarId};
+use crate::ir::{BinaryOp, Edge, Effect, Expr, Model, Pattern, ProcType, ProcTypeId, Ref, Text, Trigger, VarId};
 
 impl Model {
     /// Every edge of every process type.
@@ -12,6 +12,15 @@ impl Model {
     pub fn effects(&self) -> impl Iterator<Item = &Effect> {
         let setups = self.proc_types.iter().flat_map(|proc_type| &proc_type.setup).chain(&self.setup);
         setups.map(|(_, effect)| effect).chain(self.edges().flat_map(|edge| &edge.effects))
+    }
+
+    /// Whether a process ever evaluates an expression that passes a test.
+    pub fn evaluates(&self, test: impl Fn(&Expr) -> bool) -> bool {
+        let of_types = self.proc_types.iter().flat_map(|proc_type| {
+            let setup = proc_type.setup.iter().flat_map(|(_, effect)| effect.operands());
+            setup.chain(proc_type.provided.iter().map(|(_, provided)| provided))
+        });
+        self.edges().flat_map(Edge::operands).chain(of_types).any(|expr| expr.contains(&test))
     }
 
     /// The globals, or the locals of one process type, for each of those in turn: globals first.
@@ -94,6 +103,27 @@ pub fn owner_index(owner: Option<ProcTypeId>) -> usize {
     owner.map_or(0, |proc_type| proc_type.index() + 1)
 }
 
+impl ProcType {
+    /// Whether a process of this type can be removed.
+    pub fn can_exit(&self) -> bool {
+        let mut seen = vec![false; self.locations.len()];
+        let mut open = vec![0];
+        while let Some(location) = open.pop() {
+            if std::mem::replace(&mut seen[location], true) {
+                continue;
+            }
+            for edge in &self.locations[location].edges {
+                match edge.trigger {
+                    Trigger::Exit => return true,
+                    Trigger::When(Expr::Const(0)) => {}
+                    _ => open.push(edge.target),
+                }
+            }
+        }
+        false
+    }
+}
+
 impl Expr {
     /// The expressions directly inside this one.
     pub fn operands(&self) -> Vec<&Self> {
@@ -108,6 +138,11 @@ impl Expr {
             Self::Poll(pattern) => pattern.operands(),
             Self::Remote(pid, place) => std::iter::once(&**pid).chain(&place.indexes).collect(),
         }
+    }
+
+    /// Whether this expression or one inside it passes a test.
+    pub fn contains(&self, test: &impl Fn(&Self) -> bool) -> bool {
+        test(self) || self.operands().into_iter().any(|operand| operand.contains(test))
     }
 
     /// How many nodes the expression has.

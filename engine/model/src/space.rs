@@ -39,7 +39,9 @@ pub trait StateSpace: Sync {
     /// Makes the scratch space of one thread.
     fn scratch(&self) -> Self::Scratch;
 
-    /// Expands the first of `states`, and then more of them until it has about `wanted` successors.
+    /// Expands the first of `states`, and then more of them until it has `wanted` successors.
+    ///
+    /// The vectors must have come from this space.
     fn expand<'a>(
         &self,
         scratch: &'a mut Self::Scratch,

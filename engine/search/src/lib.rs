@@ -1,1 +1,25 @@
-//! Parallel breadth-first search over an exact visited set.
+//! Parallel breadth-first search over an exact visited set. It knows a model only as a
+//! [`StateSpace`](racewalk_model::space::StateSpace).
+//!
+//! [`explore`] searches level by level and says at which depth each error first occurs. It keeps no parent links, so
+//! a run that passes pays nothing for traces. [`Guide`] then marks the states that lie on a shortest way to an error.
+
+mod batch;
+mod budget;
+mod codec;
+mod cpu;
+mod explore;
+mod frontier;
+mod guide;
+mod history;
+mod monitor;
+mod pages;
+mod table;
+mod visited;
+mod worker;
+
+pub use budget::{Budget, Charge};
+pub use explore::{Exploration, Settings, explore};
+pub use guide::{Goal, Guide, GuideLevel, MAX_GOALS};
+pub use history::History;
+pub use monitor::{Counts, Monitor};

@@ -103,7 +103,9 @@ impl Interpreter<'_> {
 
     fn send(&self, turn: Turn, edge: &Edge, send: &Send, events: &mut Vec<Event>) -> Result<bool, Trap> {
         let Turn { state, scope, .. } = turn;
-        let channel = self.channel_for(state, scope, &send.channel, send.fields.len())?;
+        let number = self.eval(state, scope, &send.channel)?;
+        let channel = self.channel(state, number)?;
+        self.check_fields(channel, send.fields.len())?;
         let capacity = channel.ty.capacity as usize;
         if capacity == 0 && send.buffered_only {
             let message = "a d_step cannot hand a message over on a rendezvous channel";
@@ -117,7 +119,7 @@ impl Interpreter<'_> {
             .map(|(value, ty)| Ok(ty.scalar.truncate(self.eval(state, scope, value)?)))
             .collect::<Result<Message, Trap>>()?;
         if capacity == 0 {
-            return Ok(self.offer(turn, edge, self.eval(state, scope, &send.channel)?, &message, events));
+            return Ok(self.offer(turn, edge, number, &message, events));
         }
         let mut next = state.clone();
         let queue = next.queue_mut(channel);
@@ -161,10 +163,10 @@ impl Interpreter<'_> {
         let Turn { state, scope, .. } = turn;
         let pattern = &receive.pattern;
         let accepts = !receive.keep
-            && pattern.fields.len() == message.len()
             && self.eval(state, scope, &pattern.channel).is_ok_and(|own| own == channel)
             && self.find_message(state, scope, pattern, std::slice::from_ref(message))?.is_some();
         if accepts {
+            self.check_fields(self.channel(state, channel)?, pattern.fields.len())?;
             self.take(turn, edge, state.clone(), message, events);
         }
         Ok(accepts)
@@ -173,13 +175,14 @@ impl Interpreter<'_> {
     fn receive(&self, turn: Turn, edge: &Edge, receive: &Receive, events: &mut Vec<Event>) -> Result<bool, Trap> {
         let Turn { state, scope, .. } = turn;
         let pattern = &receive.pattern;
-        let channel = self.channel_for(state, scope, &pattern.channel, pattern.fields.len())?;
+        let channel = self.channel(state, self.eval(state, scope, &pattern.channel)?)?;
         if channel.ty.capacity == 0 && receive.keep {
             return Err(rendezvous_poll());
         }
         let Some(position) = self.find_message(state, scope, pattern, state.queue(channel))? else {
             return Ok(false);
         };
+        self.check_fields(channel, pattern.fields.len())?;
         let mut next = state.clone();
         if !receive.keep {
             next.queue_mut(channel).remove(position);

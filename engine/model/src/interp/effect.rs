@@ -31,7 +31,7 @@ impl Interpreter<'_> {
         let mut draft = Draft::new(state, SiteId::default());
         let built = self.set_up(&mut draft, Scope::default(), &self.model.setup).and_then(|()| {
             let mut initial = self.model.initial.iter();
-            initial.try_for_each(|&id| self.start(&mut draft, Scope::default(), id, &[], self.model[id].priority))
+            initial.try_for_each(|&id| self.start(&mut draft, id, &[], self.model[id].priority))
         });
         match built {
             Ok(()) => Ok(draft.state),
@@ -64,7 +64,7 @@ impl Interpreter<'_> {
             }
             Effect::Run { proc_type, arguments, priority } => {
                 let arguments = arguments.iter().map(eval).collect::<Result<Vec<i32>, Trap>>()?;
-                self.start(draft, scope, *proc_type, &arguments, *priority)?;
+                self.start(draft, *proc_type, &arguments, *priority)?;
             }
             Effect::SetPriority { pid, priority } => {
                 let (pid, priority) = (eval(pid)?, eval(priority)?);
@@ -88,14 +88,7 @@ impl Interpreter<'_> {
         values[self.offsets[var.index()] + element] = self.model[var].ty.scalar.truncate(value);
     }
 
-    fn start(
-        &self,
-        draft: &mut Draft,
-        creator: Scope,
-        id: ProcTypeId,
-        arguments: &[i32],
-        priority: u8,
-    ) -> Result<(), Trap> {
+    fn start(&self, draft: &mut Draft, id: ProcTypeId, arguments: &[i32], priority: u8) -> Result<(), Trap> {
         let state = &mut draft.state;
         if state.processes.len() == MAX_PROCESSES {
             return Err(Trap::new(ErrorKind::TooManyProcesses, format!("there are {MAX_PROCESSES} processes already")));
@@ -104,7 +97,7 @@ impl Interpreter<'_> {
         if state.channel_count() + frame.channels.len() > MAX_CHANNELS {
             return Err(Trap::new(ErrorKind::TooManyChannels, format!("there would be over {MAX_CHANNELS} channels")));
         }
-        let scope = Scope { pid: state.processes.len(), ..creator };
+        let scope = Scope { pid: state.processes.len(), ..Scope::default() };
         state.processes.push(Process { proc_type: id, location: 0, priority, frame });
         for (&parameter, &value) in self.model[id].parameters.iter().zip(arguments) {
             self.store(state, scope, parameter, 0, value);

@@ -43,7 +43,7 @@ impl<'m> Interpreter<'m> {
                 i32::from(channel.ty.capacity > 0 && state.queue(channel).len() == channel.ty.capacity as usize)
             }
             Expr::Poll(pattern) => {
-                let channel = self.channel_for(state, scope, &pattern.channel, pattern.fields.len())?;
+                let channel = self.channel(state, eval(&pattern.channel)?)?;
                 if channel.ty.capacity == 0 {
                     return Err(rendezvous_poll());
                 }
@@ -103,21 +103,15 @@ impl<'m> Interpreter<'m> {
         Ok(element)
     }
 
-    /// The channel that an operation with this many fields uses.
-    pub(super) fn channel_for(
-        &self,
-        state: &State,
-        scope: Scope,
-        expr: &Expr,
-        fields: usize,
-    ) -> Result<Channel<'m>, Trap> {
-        let channel = self.channel(state, self.eval(state, scope, expr)?)?;
-        if channel.ty.fields.len() != fields {
-            let (name, carried) = (self.element_name(channel.origin), channel.ty.fields.len());
-            let message = format!("messages of channel {name} have {carried} fields, but this one has {fields}");
-            return Err(Trap::new(ErrorKind::MessageArity, message));
+    /// It is an error to use a channel with this many fields, unless its messages have as many.
+    pub(super) fn check_fields(&self, channel: Channel, fields: usize) -> Result<(), Trap> {
+        let carried = channel.ty.fields.len();
+        if carried == fields {
+            return Ok(());
         }
-        Ok(channel)
+        let name = self.element_name(channel.origin);
+        let message = format!("messages of channel {name} have {carried} fields, but this statement has {fields}");
+        Err(Trap::new(ErrorKind::MessageArity, message))
     }
 
     /// The position of the message that a pattern would take.
@@ -138,7 +132,9 @@ impl<'m> Interpreter<'m> {
             }
         }
         let candidates = if pattern.anywhere { queue } else { &queue[..1] };
-        Ok(candidates.iter().position(|message| wanted.iter().all(|&(field, value)| message[field] == value)))
+        Ok(candidates.iter().position(|message| {
+            wanted.iter().all(|&(field, value)| message.get(field).is_none_or(|&own| own == value))
+        }))
     }
 }
 

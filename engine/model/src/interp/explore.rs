@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashSet, VecDeque};
 
-use super::Interpreter;
+use super::{Interpreter, Wanted};
 use crate::ir::Model;
 use crate::space::{Fault, Unlimited};
 
@@ -28,7 +28,7 @@ pub fn explore(model: &Model, max_states: usize) -> Option<Exploration> {
     let mut seen = HashSet::from([initial.clone()]);
     let mut queue = VecDeque::from([(initial, 0)]);
     while let Some((state, depth)) = queue.pop_front() {
-        let steps = interpreter.steps(&state, &|_| true, &Unlimited).ok()?;
+        let steps = interpreter.steps(&state, Wanted::All, &Unlimited).ok()?;
         for failure in steps.failures {
             found.faults.entry(failure.fault).or_insert(depth + u64::from(failure.fault != Fault::InvalidEnd));
         }

@@ -15,7 +15,7 @@ pub use explore::{Exploration, explore};
 pub use path::{Executed, Failure, Path};
 use racewalk_report::ErrorKind;
 pub use state::{Frame, Message, Process, State};
-pub use step::{Interrupted, Steps};
+pub use step::{Interrupted, Steps, Wanted};
 
 use crate::analysis::owner_index;
 use crate::ir::{Model, ProcTypeId, VarId};

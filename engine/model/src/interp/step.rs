@@ -25,10 +25,21 @@ pub struct Steps {
 #[derive(Debug)]
 pub struct Interrupted;
 
+/// Which steps to keep. A state can have millions.
+#[derive(Clone, Copy)]
+pub enum Wanted<'a> {
+    /// All of them.
+    All,
+    /// The first whose successor passes a test. The processes after the one that has it are not tried.
+    First(&'a dyn Fn(&State) -> bool),
+    /// None: only the errors matter.
+    None,
+}
+
 /// How the caller limits the work and what is kept.
 #[derive(Clone, Copy)]
 struct Request<'a> {
-    wanted: &'a dyn Fn(&State) -> bool,
+    wanted: Wanted<'a>,
     allowance: &'a dyn Allowance,
 }
 
@@ -41,13 +52,8 @@ impl Steps {
 }
 
 impl Interpreter<'_> {
-    /// Finds a state's errors, and its steps to `wanted` successors.
-    pub fn steps(
-        &self,
-        state: &State,
-        wanted: &dyn Fn(&State) -> bool,
-        allowance: &dyn Allowance,
-    ) -> Result<Steps, Interrupted> {
+    /// Finds a state's errors, and the steps that are wanted.
+    pub fn steps(&self, state: &State, wanted: Wanted, allowance: &dyn Allowance) -> Result<Steps, Interrupted> {
         let priority = |pid: usize| state.processes[pid].priority;
         let mut order: Vec<usize> = (0..state.processes.len()).collect();
         order.sort_by_key(|&pid| Reverse((priority(pid), pid)));
@@ -59,6 +65,9 @@ impl Interpreter<'_> {
                 for &pid in peers {
                     let scope = Scope { pid, timeout, ..Scope::default() };
                     moved |= self.steps_of(state, scope, Request { wanted, allowance }, &mut steps)?;
+                    if matches!(wanted, Wanted::First(_)) && !steps.taken.is_empty() {
+                        break;
+                    }
                 }
                 if moved {
                     return Ok(steps);
@@ -109,7 +118,13 @@ impl Interpreter<'_> {
             let goes_on =
                 self.go_on(Turn { state: reached, path: &path, scope, mode: Mode::Choose }, then, &mut events);
             stack.extend(events.drain(..).rev().map(|event| (event, depth + 1, timeout)));
-            if !goes_on && (request.wanted)(reached) {
+            let keep = !goes_on
+                && match request.wanted {
+                    Wanted::All => true,
+                    Wanted::First(test) => own.taken.is_empty() && test(reached),
+                    Wanted::None => false,
+                };
+            if keep {
                 own.taken.push(path);
             }
         }

@@ -14,7 +14,7 @@ pub struct ProcType {
     /// The scalar locals that take the arguments of [`Effect::Run`].
     pub parameters: Vec<VarId>,
     /// Runs as the new process, within the step that creates it, once it is live and has its parameters and
-    /// channels. It holds only assignments and fills.
+    /// channels. It holds only assignments and fills, and for it [`Expr::Timeout`] is false.
     pub setup: Vec<(SiteId, Effect)>,
     /// While this is false the process has no executable edge, except after [`Then::Deterministic`].
     pub provided: Option<(SiteId, Expr)>,
@@ -109,6 +109,8 @@ pub struct Send {
 }
 
 /// Receiving a message. The edge's effects store its fields, with [`Expr::Message`].
+///
+/// It is an error if the message that matches has another number of fields than the pattern.
 ///
 /// On a rendezvous channel it is executable only in answer to a [`Send`].
 #[derive(Clone, Debug)]

@@ -76,8 +76,8 @@ pub struct Ref {
 
 /// Which message of a channel a receive or a poll wants.
 ///
-/// The channel is evaluated first, and it is an error if its messages have another number of fields. The field
-/// values are then all evaluated, but only if there is a message to compare them with.
+/// The channel is evaluated first. The field values are then all evaluated, but only if there is a message to compare
+/// them with. Only the fields that both pattern and message have are compared.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Pattern {
     /// The channel's number.

@@ -1,0 +1,51 @@
+//! What the stages of one job share: its clock, its memory and its listener.
+
+use std::num::NonZero;
+use std::time::{Duration, Instant};
+
+use racewalk_report::{Control, Job, Phase, Progress};
+use racewalk_search::{Budget, Counts, Monitor};
+
+use crate::default_memory;
+
+pub struct Session<'a> {
+    pub job: &'a Job,
+    pub budget: Budget,
+    control: &'a Control,
+    progress: &'a (dyn Fn(Progress) + Sync),
+    started: Instant,
+}
+
+impl<'a> Session<'a> {
+    pub fn start(job: &'a Job, control: &'a Control, progress: &'a (dyn Fn(Progress) + Sync)) -> Self {
+        let budget = Budget::new(job.limits.memory.unwrap_or(u64::MAX).min(default_memory()));
+        Self { job, budget, control, progress, started: Instant::now() }
+    }
+
+    pub fn threads(&self) -> usize {
+        self.job.limits.threads.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, NonZero::get))
+    }
+
+    pub fn elapsed(&self) -> Duration {
+        self.started.elapsed()
+    }
+
+    /// Runs a stage of a check that the job's time limit and its owner can stop.
+    pub fn limited<R>(&self, check: &str, phase: Phase, stage: impl FnOnce(&Monitor) -> R) -> R {
+        let deadline = self.job.limits.timeout.and_then(|timeout| self.started.checked_add(timeout));
+        let report = |counts| self.report(check, phase, counts);
+        stage(&Monitor::new(self.budget.clone(), self.control, 0, deadline, &report))
+    }
+
+    /// Runs the stage that traces the errors of a search of this size. An error that has been found is worth more
+    /// than punctuality, so only a new request stops it.
+    pub fn tracing<R>(&self, check: &str, searched: Counts, stage: impl FnOnce(&Monitor) -> R) -> R {
+        let report = |counts: Counts| self.report(check, Phase::Tracing, Counts { depth: counts.depth, ..searched });
+        stage(&Monitor::new(self.budget.clone(), self.control, self.control.requests(), None, &report))
+    }
+
+    fn report(&self, check: &str, phase: Phase, Counts { states, transitions, depth }: Counts) {
+        let (memory, elapsed) = (self.budget.used(), self.elapsed());
+        (self.progress)(Progress { check: check.to_owned(), phase, states, transitions, depth, memory, elapsed });
+    }
+}

@@ -1,0 +1,214 @@
+//! Expanding a state: calling each process's code, and finishing the steps that it hands back.
+
+use racewalk_model::ir::Then;
+use racewalk_model::space::{Allowance, Expansion, Fault, Interruption};
+use racewalk_report::ErrorKind;
+
+use super::{Deferred, SLACK, Scratch, copy_vector};
+use crate::program::{Entry, Program};
+use crate::seating::Seat;
+
+/// How many unfinished steps are resumed between two looks at the allowance.
+const RESUMPTIONS_PER_POLL: u32 = 256;
+/// A step that has been deferred fewer times than this is not checked for a cycle. An endless one gets there.
+const UNSUSPECTED_DEPTH: u64 = 16;
+/// The bytes of buffers that need no reservation.
+const FREE_BYTES: usize = 1 << 18;
+
+/// Whether the unfinished steps came to an end.
+#[derive(PartialEq, Eq)]
+enum Drained {
+    Finished,
+    Endless,
+}
+
+impl Scratch {
+    pub(crate) fn expand(
+        &mut self,
+        program: &Program,
+        states: &[u64],
+        wanted: usize,
+        allowance: &dyn Allowance,
+    ) -> Result<Expansion<'_>, Interruption> {
+        self.begin(program);
+        self.unseated = None;
+        self.input.clear();
+        self.input.extend_from_slice(states);
+        self.input.extend_from_slice(&[0; SLACK / 8]);
+        let words = self.stride / 8;
+        for at in (0..states.len() / words).map(|index| index * words) {
+            // SAFETY: `input` holds whole vectors and slack, and is not touched again in this expansion.
+            let state = unsafe { self.view(self.input.as_ptr().add(at).cast()) };
+            self.expand_state(program, state, allowance)?;
+            self.ends.push(self.filled());
+            if self.filled() >= wanted.saturating_mul(words) {
+                break;
+            }
+        }
+        if self.unseated.is_some() {
+            return Err(Interruption::Outgrown);
+        }
+        self.pay_for_buffers(allowance)?;
+        Ok(Expansion { successors: &self.successors[..self.filled()], ends: &self.ends, faults: &self.faults })
+    }
+
+    /// The usual case, in which it does not matter which process a step belongs to.
+    #[inline(always)]
+    fn expand_state(&mut self, program: &Program, state: &[u8], allowance: &dyn Allowance) -> Result<(), Interruption> {
+        if program.has_rendezvous {
+            self.listeners = program.processes(state).fold(0, |listeners, (entry, _)| listeners | entry.listens);
+        }
+        if program.layout.uniform_priority.is_none() {
+            return self.expand_by_process(program, state, allowance);
+        }
+        let (filled, faults) = (self.filled(), self.faults.len());
+        (self.timeout, self.depth) = (0, 0);
+        let mut moved = false;
+        for (entry, seat) in program.processes(state) {
+            moved |= self.call(program, entry.moves, state, seat);
+        }
+        let endless = !self.deferred.is_empty() && self.drain(program, allowance)? == Drained::Endless;
+        if endless || !moved && program.uses_timeout {
+            self.place_cursor(program, filled);
+            self.faults.truncate(faults);
+            return self.expand_by_process(program, state, allowance);
+        }
+        if !moved {
+            self.check_end(program, state);
+        }
+        Ok(())
+    }
+
+    /// The general case, with priorities, timeouts and endless steps.
+    fn expand_by_process(
+        &mut self,
+        program: &Program,
+        state: &[u8],
+        allowance: &dyn Allowance,
+    ) -> Result<(), Interruption> {
+        let priorities = || program.processes(state).map(|(_, seat)| program.priority(state, seat));
+        for timeout in 0..=i32::from(program.uses_timeout) {
+            let mut turn = priorities().max();
+            while let Some(priority) = turn {
+                let mut moved = false;
+                for (entry, seat) in program.processes(state) {
+                    if program.priority(state, seat) == priority {
+                        self.timeout = timeout;
+                        moved |= self.steps_of(program, state, entry, seat, allowance)?;
+                    }
+                }
+                if moved {
+                    return Ok(());
+                }
+                turn = priorities().filter(|&other| other < priority).max();
+            }
+        }
+        self.check_end(program, state);
+        Ok(())
+    }
+
+    fn steps_of(
+        &mut self,
+        program: &Program,
+        state: &[u8],
+        entry: &Entry,
+        seat: &Seat,
+        allowance: &dyn Allowance,
+    ) -> Result<bool, Interruption> {
+        let (filled, faults) = (self.filled(), self.faults.len());
+        self.depth = 0;
+        let moved = self.call(program, entry.moves, state, seat);
+        if self.drain(program, allowance)? == Drained::Endless {
+            self.place_cursor(program, filled);
+            self.faults.truncate(faults);
+            self.report(Fault::At(ErrorKind::EndlessAtomic, entry.site));
+        }
+        Ok(moved)
+    }
+
+    fn check_end(&mut self, program: &Program, state: &[u8]) {
+        if program.processes(state).any(|(entry, _)| !entry.valid_end) {
+            self.report(Fault::InvalidEnd);
+        }
+    }
+
+    pub(super) fn report(&mut self, fault: Fault) {
+        let position = self.ends.len();
+        // A loop inside a step can fail the same assertion without end.
+        if !self.faults.iter().rev().take_while(|(state, _)| *state == position).any(|(_, known)| *known == fault) {
+            self.faults.push((position, fault));
+        }
+    }
+
+    /// Runs the unfinished steps to their ends, depth first.
+    fn drain(&mut self, program: &Program, allowance: &dyn Allowance) -> Result<Drained, Interruption> {
+        let mut resumptions: u32 = 0;
+        while let Some(step) = self.deferred.pop() {
+            resumptions = resumptions.wrapping_add(1);
+            if resumptions.is_multiple_of(RESUMPTIONS_PER_POLL) {
+                self.pay_for_buffers(allowance)?;
+                if allowance.should_stop() {
+                    return Err(Interruption::Refused);
+                }
+            }
+            let from = self.deferred_vectors[self.deferred.len() * (self.stride / 8)..].as_ptr();
+            // SAFETY: `defer` put a vector with slack there. `resumed` is not written again until the next round.
+            let state = unsafe {
+                copy_vector(from.cast(), self.resumed.as_mut_ptr().cast(), self.stride);
+                self.view(self.resumed.as_ptr().cast())
+            };
+            if step.depth > UNSUSPECTED_DEPTH && self.closes_cycle(step) {
+                self.deferred.clear();
+                return Ok(Drained::Endless);
+            }
+            (self.timeout, self.depth) = (step.timeout, step.depth);
+            let (entry, seat) = program.occupant(state, &program.seating.slots[step.pid]);
+            if step.then == Then::Deterministic {
+                self.call(program, entry.continues, state, seat);
+            } else if self.outranked(program, state, seat) || !self.call(program, entry.moves, state, seat) {
+                self.make_room(program);
+                // SAFETY: there is room at the cursor, in another buffer than `resumed`.
+                unsafe { copy_vector(state.as_ptr(), self.cursor, self.stride) };
+                self.cursor = self.cursor.wrapping_add(self.stride);
+            }
+        }
+        Ok(Drained::Finished)
+    }
+
+    fn closes_cycle(&mut self, step: Deferred) -> bool {
+        let vector = &self.resumed[..self.stride / 8];
+        let repeats = |(mark, marked): &(Deferred, Vec<u64>)| {
+            (mark.pid, mark.then, mark.timeout) == (step.pid, step.then, step.timeout) && marked == vector
+        };
+        self.lasso.closes(step.depth - UNSUSPECTED_DEPTH, repeats, || (step, vector.to_vec()))
+    }
+
+    #[inline(always)]
+    fn outranked(&mut self, program: &Program, state: &[u8], seat: &Seat) -> bool {
+        program.layout.uniform_priority.is_none()
+            && program.processes(state).any(|(entry, other)| {
+                program.priority(state, other) > program.priority(state, seat)
+                    && self.probe(program, 0, false).call(program, entry.moves, state, other)
+            })
+    }
+
+    /// Scratch space whose results nobody reads, ready for one call.
+    pub(super) fn probe(&mut self, program: &Program, timeout: i32, inside_enabled: bool) -> &mut Self {
+        let probe = self.probe.get_or_insert_with(|| Box::new(Self::new(program)));
+        probe.begin(program);
+        (probe.timeout, probe.inside_enabled, probe.listeners) = (timeout, inside_enabled, u64::MAX);
+        probe
+    }
+
+    /// Reserves what the buffers hold, and enough for them to double before the next look.
+    fn pay_for_buffers(&mut self, allowance: &dyn Allowance) -> Result<(), Interruption> {
+        let held =
+            (self.successors.len() + self.deferred_vectors.len()) * 8 + self.deferred.len() * size_of::<Deferred>();
+        let owed = (2 * held).saturating_sub(FREE_BYTES + self.reserved);
+        if owed > 0 && !allowance.reserve(owed) {
+            return Err(Interruption::Refused);
+        }
+        self.reserved += owed;
+        Ok(())
+    }
+}

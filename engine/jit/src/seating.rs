@@ -1,0 +1,165 @@
+//! Where each process is in a state vector.
+//!
+//! Every pid has a slot, which holds the process's location and, if need be, its priority, and an area for its locals.
+//! The initial processes get theirs at once. The search finds out which other pids occur and with which types, and
+//! each discovery appends to the vector, so older vectors stay valid.
+//!
+//! The locations of all types share one numbering, in which each type starts at a multiple of a power of two that
+//! is large enough for it. A slot stores that number XOR the start of the first type seen in the slot. The number thus
+//! tells the type as well, and takes no more bits for it unless a pid really is used by several types.
+
+use std::cmp::Reverse;
+
+use racewalk_model::ir::{LocationId, Model, ProcTypeId, Scalar};
+
+use crate::layout::{Layout, take, unsigned_for};
+
+/// Where one process is. Generated code reads these fields.
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(C)]
+pub struct Seat {
+    pub pid: u32,
+    /// The offset of its location.
+    pub location_at: u32,
+    /// What its location is stored XOR.
+    pub location_key: u32,
+    /// The offset of its locals, or 0 if there is no room yet for this type at this pid.
+    pub locals_at: u32,
+}
+
+/// What is the same for all processes that have one pid.
+#[derive(Debug)]
+pub struct Slot {
+    pub location_at: usize,
+    /// The bits of the four bytes at `location_at` that hold the location.
+    pub location_mask: u32,
+    /// The stored location XOR this is a position in the shared numbering.
+    pub origin: u32,
+    pub priority_at: Option<usize>,
+    /// By process type.
+    pub seats: Vec<Seat>,
+}
+
+/// How a process type's code finds its process.
+#[derive(Clone, Copy, Debug)]
+pub struct Kind {
+    /// Where its locations start in the shared numbering.
+    pub origin: u32,
+    /// How much of the stored location its code writes.
+    pub location: Scalar,
+    /// Its pid, if only one process can ever be of this type.
+    pub only_pid: Option<usize>,
+    started: bool,
+}
+
+#[derive(Debug)]
+pub struct Seating {
+    pub slots: Vec<Slot>,
+    pub kinds: Vec<Kind>,
+    /// The size of the shared numbering.
+    pub locations: usize,
+    /// How many of the first pids keep their first process for as long as any process lives.
+    pub settled: usize,
+    /// Whether vectors can get longer.
+    pub grows: bool,
+    bytes: usize,
+}
+
+impl Seating {
+    pub fn new(model: &Model, layout: &Layout) -> Self {
+        let started = model.started_types();
+        let span = |index: usize| model.proc_types[index].locations.len().next_power_of_two();
+        let mut by_span: Vec<usize> = (0..model.proc_types.len()).collect();
+        by_span.sort_by_key(|&index| Reverse(span(index)));
+        let mut locations = 0;
+        let mut origins = vec![0; by_span.len()];
+        for index in by_span {
+            origins[index] = take(&mut locations, span(index)) as u32;
+        }
+        let shared = unsigned_for(locations.next_power_of_two());
+        let kinds = (0..origins.len()).map(|index| {
+            let mut pids = (0..model.initial.len()).filter(|&pid| model.initial[pid].index() == index);
+            Kind {
+                origin: origins[index],
+                location: if started[index] { shared } else { unsigned_for(span(index)) },
+                only_pid: pids.next().filter(|_| !started[index] && pids.next().is_none()),
+                started: started[index],
+            }
+        });
+
+        // Only the last process can go, so one that stays keeps all before it. Nobody outlives the first.
+        let settled = model.initial.iter().rposition(|&id| !model[id].can_exit()).unwrap_or(0) + 1;
+        let mut seating = Self {
+            slots: Vec::new(),
+            kinds: kinds.collect(),
+            locations,
+            settled: settled.min(model.initial.len()),
+            grows: started.contains(&true),
+            bytes: layout.frame(None).bytes,
+        };
+        for (pid, &id) in model.initial.iter().enumerate() {
+            let reusable = seating.grows && pid >= seating.settled;
+            seating.add_slot(layout, id, if reusable { shared } else { seating.kinds[id.index()].location });
+            seating.make_room(layout, pid, id);
+        }
+        seating
+    }
+
+    /// The length of a vector.
+    pub fn words(&self) -> usize {
+        self.bytes.div_ceil(8)
+    }
+
+    /// Where a process of this type with this pid is, if it has room.
+    pub fn seat(&self, pid: usize, id: ProcTypeId) -> Option<&Seat> {
+        self.slots.get(pid).map(|slot| &slot.seats[id.index()]).filter(|seat| seat.locals_at != 0)
+    }
+
+    /// What is stored for a process that has this seat and stands at this location.
+    pub fn stored_location(seat: &Seat, location: LocationId) -> i32 {
+        (seat.location_key ^ location as u32) as i32
+    }
+
+    /// Gives a seat to a process of this type, whose pid is at most one past the last slot's.
+    pub fn make_room(&mut self, layout: &Layout, pid: usize, id: ProcTypeId) {
+        if self.seat(pid, id).is_some() {
+            return;
+        }
+        if pid == self.slots.len() {
+            self.add_slot(layout, id, self.kinds[id.index()].location);
+        }
+        let size = |index: usize| layout.frame(Some(ProcTypeId(index as u32))).bytes;
+        let seats = &mut self.slots[pid].seats;
+        // A slot's first area is exact, since most slots only ever see one type. Its second fits all that may come.
+        let bytes = if seats.iter().all(|seat| seat.locals_at == 0) {
+            size(id.index())
+        } else {
+            (0..seats.len()).filter(|&index| self.kinds[index].started).map(size).fold(0, usize::max)
+        };
+        let area = take(&mut self.bytes, bytes) as u32;
+        for (index, seat) in seats.iter_mut().enumerate() {
+            if seat.locals_at == 0 && size(index) <= bytes {
+                seat.locals_at = area;
+            }
+        }
+    }
+
+    fn add_slot(&mut self, layout: &Layout, first: ProcTypeId, location: Scalar) {
+        let pid = self.slots.len() as u32;
+        let origin = self.kinds[first.index()].origin;
+        let location_at = take(&mut self.bytes, location.bytes());
+        let seat = |kind: &Kind| Seat {
+            pid,
+            location_at: location_at as u32,
+            location_key: kind.origin ^ origin,
+            locals_at: 0,
+        };
+        self.slots.push(Slot {
+            location_at,
+            location_mask: location.truncate(-1) as u32,
+            origin,
+            priority_at: layout.uniform_priority.is_none().then(|| take(&mut self.bytes, 1)),
+            seats: self.kinds.iter().map(seat).collect(),
+        });
+    }
+}

@@ -1,0 +1,92 @@
+//! Counting the memory that a search holds.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+/// A limit on bytes, shared by everything in one job that grows with the state space. Clones share the count.
+///
+/// The counters guard no other data, so relaxed operations are enough.
+#[derive(Clone, Debug)]
+pub struct Budget(Arc<Account>);
+
+#[derive(Debug)]
+struct Account {
+    limit: u64,
+    used: AtomicU64,
+    peak: AtomicU64,
+}
+
+/// Bytes that count against a [`Budget`] until this is dropped.
+#[derive(Debug)]
+pub struct Charge {
+    budget: Budget,
+    bytes: u64,
+}
+
+impl Budget {
+    /// A budget of this many bytes.
+    pub fn new(limit: u64) -> Self {
+        Self(Arc::new(Account { limit, used: AtomicU64::new(0), peak: AtomicU64::new(0) }))
+    }
+
+    /// The limit.
+    pub fn limit(&self) -> u64 {
+        self.0.limit
+    }
+
+    /// The bytes in use.
+    pub fn used(&self) -> u64 {
+        self.0.used.load(Relaxed)
+    }
+
+    /// The most bytes that have been in use.
+    pub fn peak(&self) -> u64 {
+        self.0.peak.load(Relaxed)
+    }
+
+    /// The bytes that are left.
+    pub fn room(&self) -> u64 {
+        self.limit().saturating_sub(self.used())
+    }
+
+    /// Whether more is in use than the limit allows.
+    pub fn exceeded(&self) -> bool {
+        self.used() > self.limit()
+    }
+
+    /// Counts bytes, even past the limit.
+    pub fn charge(&self, bytes: usize) -> Charge {
+        let mut charge = Charge { budget: self.clone(), bytes: 0 };
+        charge.add(bytes);
+        charge
+    }
+}
+
+impl Charge {
+    /// Counts more bytes, even past the limit.
+    pub fn add(&mut self, bytes: usize) {
+        let account = &self.budget.0;
+        self.bytes += bytes as u64;
+        let used = account.used.fetch_add(bytes as u64, Relaxed) + bytes as u64;
+        if used > account.peak.load(Relaxed) {
+            account.peak.fetch_max(used, Relaxed);
+        }
+    }
+
+    /// Gives some of the bytes back.
+    pub fn release(&mut self, bytes: usize) {
+        self.bytes -= bytes as u64;
+        self.budget.0.used.fetch_sub(bytes as u64, Relaxed);
+    }
+
+    /// How many bytes it counts.
+    pub fn bytes(&self) -> usize {
+        self.bytes as usize
+    }
+}
+
+impl Drop for Charge {
+    fn drop(&mut self) {
+        self.release(self.bytes());
+    }
+}

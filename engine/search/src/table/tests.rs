@@ -1,0 +1,155 @@
+//! The table loses nothing and duplicates nothing: under every schedule that loom can find, and under real threads.
+
+use std::collections::BTreeSet;
+
+use loom::sync::Arc;
+
+use super::*;
+
+type Key = Vec<u64>;
+
+impl Word for loom::sync::atomic::AtomicU64 {
+    fn get(&self) -> u64 {
+        self.load(Relaxed)
+    }
+
+    fn fill(&self, value: u64) -> u64 {
+        self.compare_exchange(0, value, Relaxed, Relaxed).unwrap_or_else(|taken| taken)
+    }
+
+    fn add(&self, amount: u64) -> u64 {
+        self.fetch_add(amount, Relaxed)
+    }
+
+    fn compare_line(_: Cpu, line: &[Self; LINE], pattern: [u64; 2]) -> LineBits {
+        LineBits::of(line.iter().map(Self::get), pattern)
+    }
+}
+
+fn table<W: Word>(buckets: usize, width: usize, limit: u64) -> Table<W, Vec<W>> {
+    Table::new((0..buckets * bucket_words(width)).map(|_| W::default()).collect(), width, limit)
+}
+
+fn insert<W: Word>(table: &Table<W, Vec<W>>, keys: &[u64]) -> Vec<Key> {
+    let mut fresh = Vec::new();
+    Cpu::run(|cpu| table.insert(cpu, keys, &mut Probes::default(), &mut fresh));
+    fresh.chunks(table.width).map(<[u64]>::to_vec).collect()
+}
+
+fn contents<W: Word>(table: &Table<W, Vec<W>>) -> Vec<Key> {
+    let mut keys: Vec<Key> = Vec::new();
+    Migration::new(table, 1000).help(|batch| keys.extend(batch.chunks(table.width).map(<[u64]>::to_vec)), |_| {});
+    sorted(keys)
+}
+
+fn sorted(mut keys: Vec<Key>) -> Vec<Key> {
+    keys.sort();
+    keys
+}
+
+/// Inserts batches from the back of a list for as long as there is room, and gives the keys that were new.
+fn insert_until_full<W: Word>(table: &Table<W, Vec<W>>, batches: &mut Vec<Vec<u64>>) -> Vec<Key> {
+    let mut fresh = Vec::new();
+    while let Some(batch) = batches.pop_if(|batch| table.reserve((batch.len() / table.width) as u64)) {
+        fresh.extend(insert(table, &batch));
+    }
+    fresh
+}
+
+fn model(preemptions: Option<usize>, test: impl Fn() + Send + Sync + 'static) {
+    let mut builder = loom::model::Builder::new();
+    builder.preemption_bound = preemptions;
+    builder.check(test);
+}
+
+type LoomWord = loom::sync::atomic::AtomicU64;
+
+#[test]
+fn loom_racing_insertions_agree_on_one_winner() {
+    // The keys share prefixes, so that threads start one cell together. One bucket makes them all collide.
+    let cases: [(usize, usize, [&[u64]; 2]); 3] =
+        [(1, 1, [&[1, 2], &[2, 1]]), (1, 2, [&[1, 2, 1, 3], &[1, 3]]), (3, 3, [&[1, 2, 3, 1, 2, 4], &[1, 2, 4]])];
+    for (buckets, width, batches) in cases {
+        model(Some(3), move || {
+            let table = Arc::new(table::<LoomWord>(buckets, width, 2));
+            let other = loom::thread::spawn({
+                let table = table.clone();
+                move || insert(&table, batches[1])
+            });
+            let fresh = [insert(&table, batches[0]), other.join().unwrap()].concat();
+            let expected = sorted(batches[0].chunks(width).map(<[u64]>::to_vec).collect());
+            assert_eq!(sorted(fresh), expected);
+            assert_eq!(contents(&table), expected);
+        });
+    }
+}
+
+#[test]
+fn loom_growth_keeps_every_key_once() {
+    const WIDTH: usize = 3;
+    model(Some(2), || {
+        let round = |table: &Arc<Table<LoomWord, Vec<LoomWord>>>, [mut own, mut others]: [Vec<Vec<u64>>; 2]| {
+            let shared = table.clone();
+            let other = loom::thread::spawn(move || (insert_until_full(&shared, &mut others), others));
+            let fresh = insert_until_full(table, &mut own);
+            let (more, others) = other.join().unwrap();
+            ([fresh, more].concat(), [own, others])
+        };
+        let (a, b, c) = (vec![1, 2, 3], vec![1, 2, 4], vec![5, 2, 3]);
+        let small = Arc::new(table::<LoomWord>(3, WIDTH, 2));
+        let (mut fresh, left) = round(&small, [vec![c.clone(), a.clone()], vec![a.clone(), b.clone()]]);
+        assert_eq!(left.concat().len(), 2, "the small table refuses the rest");
+
+        // loom's threads cannot borrow, and the two tables outlive both helpers.
+        let small: &'static Table<_, _> = Box::leak(Box::new(Arc::try_unwrap(small).ok().unwrap()));
+        let mut large = table::<LoomWord>(6, WIDTH, 5);
+        large.settle(fresh.len() as u64, 5);
+        let (large, migration) = (Arc::new(large), Arc::new(Migration::new(small, 5)));
+        let help = {
+            let large = large.clone();
+            move || migration.help(|keys| assert_eq!(insert(&large, keys).concat(), keys), |_| {})
+        };
+        let helper = loom::thread::spawn(help.clone());
+        help();
+        helper.join().unwrap();
+
+        let (more, left) = round(&large, left);
+        fresh.extend(more);
+        assert!(left.concat().is_empty());
+        assert_eq!(sorted(fresh), [a.clone(), b.clone(), c.clone()]);
+        assert_eq!(contents(&large), [a, b, c]);
+    });
+}
+
+#[test]
+fn real_threads_lose_and_duplicate_nothing_through_many_growths() {
+    for width in 1..=4 {
+        // Few values in the early words, so that prefixes are shared. Each thread has every key, in an order of its own.
+        let key = |n: u64| (1..width as u64).map(move |word| n % (word + 1) + 1).chain([n + 1]);
+        let batches = |step: u64| (0..30_011).map(|n| n * step % 30_011).flat_map(key).collect::<Vec<u64>>();
+        let mut work: Vec<Vec<Vec<u64>>> =
+            [1, 1, 7, 9973].map(|step| batches(step).chunks(5 * width).map(<[u64]>::to_vec).collect()).into();
+        let (mut current, mut fresh, mut buckets) = (table::<AtomicU64>(8, width, 7), Vec::new(), 8);
+        while work.iter().any(|batches| !batches.is_empty()) {
+            std::thread::scope(|scope| {
+                let threads: Vec<_> =
+                    work.iter_mut().map(|own| scope.spawn(|| insert_until_full(&current, own))).collect();
+                fresh.extend(threads.into_iter().flat_map(|thread| thread.join().unwrap()));
+            });
+            buckets += buckets / 2;
+            let limit = (buckets * bucket_words(width) / width * 9 / 10) as u64;
+            let mut larger = table::<AtomicU64>(buckets, width, limit);
+            let migration = Migration::new(&current, 100);
+            std::thread::scope(|scope| {
+                for _ in 0..4 {
+                    scope.spawn(|| migration.help(|keys| drop(insert(&larger, keys)), |_| {}));
+                }
+            });
+            larger.settle(fresh.len() as u64, limit);
+            current = larger;
+        }
+        let expected: BTreeSet<Key> = (0..30_011).map(|n| key(n).collect()).collect();
+        assert!(sorted(fresh).iter().eq(&expected));
+        assert!(contents(&current).iter().eq(&expected));
+    }
+}

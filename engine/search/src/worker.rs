@@ -1,0 +1,177 @@
+//! One thread's part in a level: expand a batch, pack its successors, insert them, and keep the new ones.
+
+use std::collections::BTreeSet;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use racewalk_model::space::{Fault, Interruption, StateSpace};
+use racewalk_report::Reason;
+
+use crate::Monitor;
+use crate::batch::Expander;
+use crate::cpu::Cpu;
+use crate::frontier::{Block, Frontier};
+use crate::table::Probes;
+use crate::visited::Visited;
+
+/// How many states and successors a worker handles between two looks at the monitor.
+const WORK_PER_POLL: usize = 1 << 14;
+/// The most cells that a worker reserves ahead of need, so as to leave the shared counter alone.
+const MOST_CREDIT: u64 = 1 << 13;
+
+/// What the workers share until the level ends or one of them needs it changed.
+pub struct Round<'a, S> {
+    pub space: &'a S,
+    pub visited: &'a Visited,
+    pub current: &'a Frontier,
+    pub next: &'a Frontier,
+    pub monitor: &'a Monitor<'a>,
+    /// False once a limit has been reached, and the rest of the level is only searched for errors.
+    pub storing: bool,
+    pub max_states: u64,
+    pub block_keys: usize,
+    /// Asks all workers to return. It carries no data, so it is relaxed; the end of the round orders the rest.
+    pub paused: AtomicBool,
+}
+
+/// Why a worker has paused the round. The batch that it was at is done again afterwards, which is harmless: nothing
+/// of it has been counted or stored.
+#[derive(Debug)]
+pub enum Need {
+    /// The space must have longer vectors.
+    Vectors,
+    /// These bits must be in the keys.
+    Bits(Vec<u64>),
+    /// The table must have room for this many keys.
+    Cells(u64),
+    /// A limit has been reached, and no more can be stored.
+    Limit(Reason),
+    /// The search cannot go on at all.
+    Stop(Reason),
+}
+
+pub struct Worker<S: StateSpace> {
+    pub expander: Expander<S>,
+    pub need: Option<Need>,
+    /// What it has found, until the search takes it.
+    pub found: Tally,
+    pub faults: BTreeSet<Fault>,
+    /// The part of `found` that the monitor has heard of.
+    published: Tally,
+    /// Cells that it has reserved and not used.
+    pub credit: u64,
+    work_since_poll: usize,
+    keys: Vec<u64>,
+    stray: Vec<u64>,
+    probes: Probes,
+    fresh: Vec<u64>,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Tally {
+    pub states: u64,
+    pub transitions: u64,
+}
+
+impl<S: StateSpace> Worker<S> {
+    pub fn new(space: &S) -> Self {
+        Self {
+            expander: Expander::new(space),
+            need: None,
+            found: Tally::default(),
+            faults: BTreeSet::new(),
+            published: Tally::default(),
+            credit: 0,
+            work_since_poll: 0,
+            keys: Vec::new(),
+            stray: Vec::new(),
+            probes: Probes::default(),
+            fresh: Vec::new(),
+        }
+    }
+
+    /// Works until the level is empty or the round is paused. Afterwards it holds no states.
+    pub fn work(&mut self, round: &Round<S>) {
+        self.published = self.found;
+        while !round.paused.load(Relaxed)
+            && let Some(block) = round.current.pop()
+        {
+            let mut rest = &*block.keys;
+            let result = Cpu::run(
+                #[inline(always)]
+                |cpu| {
+                    while !rest.is_empty() && !round.paused.load(Relaxed) {
+                        self.batch(cpu, round, &mut rest)?;
+                    }
+                    Ok(())
+                },
+            );
+            if let Err(need) = result {
+                self.need = Some(need);
+                round.paused.store(true, Relaxed);
+            }
+            if !rest.is_empty() {
+                round.current.push(Block::new(rest, &round.monitor.budget));
+            }
+        }
+        self.hand_over(round);
+    }
+
+    /// Deals with some of the first keys, and removes them.
+    #[inline(always)]
+    fn batch(&mut self, cpu: Cpu, round: &Round<S>, keys: &mut &[u64]) -> Result<(), Need> {
+        let Visited { table, codec, .. } = round.visited;
+        let expansion =
+            self.expander.expand(cpu, round.space, codec, keys, round.monitor).map_err(|why| match why {
+                Interruption::Outgrown => Need::Vectors,
+                Interruption::Refused => Need::Stop(round.monitor.refusal()),
+            })?;
+        let successors = expansion.successors.len() / round.space.words();
+        if round.storing {
+            if !codec.encode(cpu, expansion.successors, &mut self.keys, &mut self.stray) {
+                return Err(Need::Bits(self.stray.clone()));
+            }
+            if self.credit < successors as u64 {
+                let more = (successors as u64 - self.credit).max((table.limit() >> 12).min(MOST_CREDIT));
+                if !table.reserve(more) {
+                    return Err(Need::Cells(more + self.credit));
+                }
+                self.credit += more;
+            }
+            let before = self.fresh.len();
+            table.insert(cpu, &self.keys, &mut self.probes, &mut self.fresh);
+            let added = ((self.fresh.len() - before) / codec.width()) as u64;
+            self.credit -= added;
+            self.found.states += added;
+        }
+        self.found.transitions += successors as u64;
+        self.faults.extend(expansion.faults.iter().map(|&(_, fault)| fault));
+        *keys = &keys[expansion.ends.len() * codec.width()..];
+
+        self.work_since_poll += (expansion.ends.len() + successors) * round.space.words().div_ceil(8);
+        if self.fresh.len() >= round.block_keys * codec.width() {
+            self.hand_over(round);
+        }
+        if self.work_since_poll >= WORK_PER_POLL { self.poll(round) } else { Ok(()) }
+    }
+
+    fn hand_over(&mut self, round: &Round<S>) {
+        if !self.fresh.is_empty() {
+            round.next.push(Block::new(&self.fresh, &round.monitor.budget));
+            self.fresh.clear();
+        }
+    }
+
+    fn poll(&mut self, round: &Round<S>) -> Result<(), Need> {
+        self.work_since_poll = 0;
+        let old = std::mem::replace(&mut self.published, self.found);
+        let states = round.monitor.add(self.found.states - old.states, self.found.transitions - old.transitions);
+        round.monitor.poll().map_err(Need::Stop)?;
+        if round.storing && states > round.max_states {
+            return Err(Need::Limit(Reason::States));
+        }
+        if round.storing && round.monitor.budget.exceeded() {
+            return Err(Need::Limit(Reason::Memory));
+        }
+        Ok(())
+    }
+}

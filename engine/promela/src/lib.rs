@@ -1,7 +1,28 @@
-//! The Promela front end.
+//! The Promela front end: from the bytes of a model to the IR, or to the reasons why not.
+//!
+//! There are three passes. `preprocess` is C's preprocessor. `syntax` parses its tokens and expands inlines. `lower`
+//! resolves names and says what each statement means, with one edge for each step that SPIN takes.
+//!
+//! The passes recurse as deeply as the model nests, up to a fixed limit, so call [`translate`] on a thread that has
+//! [`STACK_BYTES`].
 
+mod diagnostics;
+mod limits;
+mod lower;
+mod preprocess;
+mod spelling;
+mod stray;
+mod syntax;
+mod token;
+
+use bumpalo::Bump;
 use racewalk_model::ir::Model;
 use racewalk_report::{Diagnostic, Input};
+
+use crate::diagnostics::Diagnostics;
+
+/// A stack that is enough for any input, in a debug build too.
+pub const STACK_BYTES: usize = 64 << 20;
 
 /// What came of reading a model.
 #[derive(Debug)]
@@ -15,6 +36,27 @@ pub enum Translation {
 }
 
 /// Preprocesses, parses, checks and lowers a model.
-pub fn translate(_input: &Input) -> Translation {
-    Translation::Rejected(Vec::new())
+pub fn translate(input: &Input) -> Translation {
+    let arena = Bump::new();
+    let mut diagnostics = Diagnostics::default();
+    let model = match preprocess::preprocess(&arena, input, &mut diagnostics) {
+        Ok(tokens) => {
+            syntax::parse(&arena, tokens, &mut diagnostics).map(|program| lower::lower(&program, &mut diagnostics))
+        }
+        Err(preprocess::Failure::Rejected) => None,
+        Err(preprocess::Failure::NeedFiles(paths)) => return Translation::NeedFiles(paths),
+    };
+    let model = model.filter(|_| diagnostics.errors() == 0);
+    let (sources, diagnostics) = diagnostics.finish();
+    match model {
+        Some(model) => Translation::Accepted(Box::new(Model { sources, ..model }), diagnostics),
+        None => Translation::Rejected(diagnostics),
+    }
+}
+
+/// The tokens that the parser would be given, with a space between each two, or `None` if preprocessing fails.
+pub fn preprocessed(input: &Input) -> Option<String> {
+    let arena = Bump::new();
+    let tokens = preprocess::preprocess(&arena, input, &mut Diagnostics::default()).ok()?;
+    Some(tokens.iter().map(|token| token.text).collect::<Vec<_>>().join(" "))
 }

@@ -1,0 +1,98 @@
+//! `ltl` blocks and never claims.
+
+use std::collections::HashMap;
+
+use racewalk_model::ir::{BinaryOp, Claim, Formula, Property, Trigger, UnaryOp};
+
+use super::Lowering;
+use super::automaton::Setting;
+use super::graph::{Graph, NodeKind};
+use crate::syntax::ast::{self, Body, Connective, ExprKind, Modality, Name, Unit};
+
+/// A never claim that is still to be laid out.
+pub struct Never<'a> {
+    /// Its position among the model's claims.
+    claim: usize,
+    graph: Graph<'a>,
+}
+
+impl<'a> Lowering<'a, '_> {
+    /// Claims come last, so they may name whatever the model declares.
+    pub(super) fn claims(&mut self, units: &[Unit<'a>]) {
+        let (mut nevers, mut unnamed_formulas) = (0.., 0..);
+        let mut places = HashMap::new();
+        for unit in units {
+            let (head, prefix, number, property) = match *unit {
+                Unit::Never { head, body } => (head, "never", nevers.next(), self.never(body)),
+                Unit::Ltl { head, formula } => {
+                    let number = head.name.map_or_else(|| unnamed_formulas.next(), |_| None);
+                    (head, "ltl", number, Property::Holds(self.formula(formula)))
+                }
+                _ => continue,
+            };
+            let name =
+                head.name.map_or_else(|| format!("{prefix}_{}", number.unwrap_or(0)), |name| name.text.to_owned());
+            let pos = head.name.map_or(head.pos, |name| name.pos);
+            if let Some(earlier) = places.insert(name.clone(), pos) {
+                self.redeclared(Name { text: &name, pos }, earlier);
+            }
+            let site = self.made_up_site(head.excerpt);
+            self.model.claims.push(Claim { name, site, property });
+        }
+    }
+
+    fn never(&mut self, body: Body<'a>) -> Property {
+        let scope = self.names.open_scope();
+        let graph = self.graph("", body);
+        self.names.close_scope(scope);
+        for node in &graph.nodes {
+            if matches!(&node.kind, NodeKind::Step(step) if matches!(step.edge.trigger, Trigger::Send(_) | Trigger::Receive(_)))
+            {
+                self.error("misplaced", node.pos, "a never claim only watches, so it cannot send or receive");
+            }
+        }
+        self.nevers.push(Never { claim: self.model.claims.len(), graph });
+        Property::Never(Vec::new())
+    }
+
+    pub(super) fn lay_out_nevers(&mut self) {
+        for Never { claim, graph } in std::mem::take(&mut self.nevers) {
+            self.model.claims[claim].property = Property::Never(self.lay_out(&graph, Setting::default()).locations);
+        }
+    }
+
+    fn formula(&mut self, source: &ast::Expr<'a>) -> Formula {
+        self.temporal_formula(source).unwrap_or_else(|| Formula::Atom(self.operand(source)))
+    }
+
+    /// `None` if there is no temporal operator at its top, so that it is one atom.
+    fn temporal_formula(&mut self, source: &ast::Expr<'a>) -> Option<Formula> {
+        Some(match source.kind {
+            ExprKind::Unary(UnaryOp::Not, operand) => Formula::Not(Box::new(self.temporal_formula(operand)?)),
+            ExprKind::Binary(op @ (BinaryOp::And | BinaryOp::Or), left, right) => {
+                let sides = [left, right].map(|side| (side, self.temporal_formula(side)));
+                if sides.iter().all(|(_, formula)| formula.is_none()) {
+                    return None;
+                }
+                let [left, right] =
+                    sides.map(|(side, formula)| Box::new(formula.unwrap_or_else(|| Formula::Atom(self.operand(side)))));
+                if op == BinaryOp::And { Formula::And(left, right) } else { Formula::Or(left, right) }
+            }
+            ExprKind::Modal(modality, operand) => (match modality {
+                Modality::Always => Formula::Always,
+                Modality::Eventually => Formula::Eventually,
+                Modality::Next => Formula::Next,
+            })(Box::new(self.formula(operand))),
+            ExprKind::Temporal(connective, left, right) => {
+                (match connective {
+                    Connective::Implies => Formula::Implies,
+                    Connective::Equivalent => Formula::Equivalent,
+                    Connective::Until => Formula::Until,
+                    Connective::WeakUntil => Formula::WeakUntil,
+                    Connective::Release => Formula::Release,
+                })(Box::new(self.formula(left)), Box::new(self.formula(right)))
+            }
+            _ => return None,
+        })
+    }
+}

@@ -41,7 +41,9 @@ fn a_race_comes_with_its_trace() {
 fn a_deadlock_says_who_is_stuck() {
     let model = "bool a, b;\nactive proctype left() { a; b = 1 }\nactive proctype right() { b; a = 1 }\n";
     let stuck = ["initial state", "left 0 is stuck at line 2: a", "right 1 is stuck at line 3: b"];
-    Folder::with_model(model).check("m.pml").says(1, &stuck);
+    let ran = Folder::with_model(model).check("m.pml");
+    ran.says(1, &stuck);
+    assert!(!ran.stdout.contains("No run reaches"), "{}", ran.stdout);
 }
 
 #[test]

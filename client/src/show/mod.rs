@@ -36,7 +36,10 @@ pub fn text(report: &Report, main: &str, full: bool) -> ExitCode {
             for found in &check.errors {
                 trace::counterexample(out, found, main, full)?;
             }
-            verdict::unreached(out, &check.unreached, main, full)?;
+            // What lies behind a deadlock is never reached, and listing it would only bury the error.
+            if check.errors.is_empty() || full {
+                verdict::unreached(out, &check.unreached, main, full)?;
+            }
         }
         verdict::summary(out, report, main)
     })

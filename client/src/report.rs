@@ -87,6 +87,7 @@ impl From<Status> for Failure {
         match status.code() {
             Code::InvalidArgument => Self::rejected("bad_option", status.message()),
             Code::Unauthenticated => Self::NotRun(format!("the server refused the call: {}", status.message())),
+            Code::Unavailable => Self::NotRun(format!("the server has gone away: {}", status.message())),
             code => Self::NotRun(format!("a call to the server failed ({code:?}): {}", status.message())),
         }
     }

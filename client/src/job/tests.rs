@@ -34,7 +34,7 @@ impl Checker for Flaky {
         let after = request.get_ref().after_sequence;
         self.watched_after.lock().unwrap().push(after);
         if self.unreachable {
-            return Err(Status::unavailable("gone"));
+            return Err(Status::unavailable("refused"));
         }
         let kind = match after + 1 {
             EVENTS => event::Kind::Finished(v1::Outcome { kind: Some(outcome::Kind::Answer(v1::Answer::default())) }),
@@ -81,6 +81,8 @@ async fn broken_streams_lose_and_repeat_nothing() {
 #[tokio::test(start_paused = true)]
 async fn a_server_that_stays_away_is_given_up() {
     let server = Arc::new(Flaky { unreachable: true, ..Flaky::default() });
-    assert!(matches!(run_against(&server, |_| {}).await, Err(Failure::NotRun(message)) if message.contains("gone")));
+    assert!(
+        matches!(run_against(&server, |_| {}).await, Err(Failure::NotRun(message)) if message.contains("gone away"))
+    );
     assert_eq!(server.watched_after.lock().unwrap().len(), RETRY_WAITS.len() + 1);
 }

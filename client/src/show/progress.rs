@@ -27,15 +27,9 @@ impl ProgressLine {
                     Phase::Searching | Phase::Unspecified => "searching",
                     Phase::Tracing => "finding the shortest trace",
                 };
-                let (states, transitions, elapsed) = (progress.states, progress.transitions, progress.elapsed);
-                let figures = words::figures(
-                    states,
-                    transitions,
-                    progress.depth,
-                    progress.memory_bytes,
-                    words::duration(elapsed),
-                );
-                format!("{}, {doing}: {figures}", words::safe(&progress.check))
+                let states = words::count(progress.states, "state");
+                let figures = words::figures(progress.depth, progress.memory_bytes, words::duration(progress.elapsed));
+                format!("{}, {doing}: {states}, {figures}", words::safe(&progress.check))
             }
             _ => return self.erase(),
         };

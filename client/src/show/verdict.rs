@@ -33,8 +33,10 @@ fn check_summary(out: &mut dyn Write, Check { summary, errors, .. }: &Check) -> 
         writeln!(out, "    {}", explanation(reason))?;
     }
     if summary.states > 0 {
-        let v1::Check { states, transitions, depth, memory_bytes, elapsed, .. } = *summary;
-        writeln!(out, "    {}", words::figures(states, transitions, depth, memory_bytes, words::duration(elapsed)))?;
+        let states = words::count(summary.states, "state");
+        let transitions = words::count(summary.transitions, "transition");
+        let figures = words::figures(summary.depth, summary.memory_bytes, words::duration(summary.elapsed));
+        writeln!(out, "    {states}, {transitions}, {figures}")?;
     }
     Ok(())
 }

@@ -44,8 +44,8 @@ pub fn count(count: u64, noun: &str) -> String {
     format!("{} {noun}{}", number(count), if count == 1 { "" } else { "s" })
 }
 
-/// The figures of a search, running or ended.
-pub fn figures(states: u64, transitions: u64, depth: u64, bytes: u64, elapsed: Duration) -> String {
+/// How deep a search has gone, and what it has cost.
+pub fn figures(depth: u64, bytes: u64, elapsed: Duration) -> String {
     let memory = match bytes {
         ..0x10_0000 => format!("{} KiB", bytes.div_ceil(1 << 10)),
         0x10_0000..0x4000_0000 => format!("{} MiB", bytes >> 20),
@@ -56,12 +56,7 @@ pub fn figures(states: u64, transitions: u64, depth: u64, bytes: u64, elapsed: D
         1..60 => format!("{:.1} s", elapsed.as_secs_f64()),
         seconds => humantime::format_duration(Duration::from_secs(seconds)).to_string(),
     };
-    format!(
-        "{}, {}, depth {}, {memory}, {time}",
-        count(states, "state"),
-        count(transitions, "transition"),
-        number(depth)
-    )
+    format!("depth {}, {memory}, {time}", number(depth))
 }
 
 pub fn duration(duration: Option<prost_types::Duration>) -> Duration {
@@ -90,13 +85,8 @@ mod tests {
 
     #[test]
     fn figures_have_units() {
-        assert_eq!(
-            figures(1, 1_002_003, 0, 10, Duration::from_micros(1200)),
-            "1 state, 1,002,003 transitions, depth 0, 1 KiB, 2 ms"
-        );
-        assert_eq!(
-            figures(1000, 1, 12, 3 << 29, Duration::from_millis(61_500)),
-            "1,000 states, 1 transition, depth 12, 1.5 GiB, 1m 1s"
-        );
+        assert_eq!([count(1, "state"), count(1_002_003, "state")], ["1 state", "1,002,003 states"]);
+        assert_eq!(figures(0, 10, Duration::from_micros(1200)), "depth 0, 1 KiB, 2 ms");
+        assert_eq!(figures(1000, 3 << 29, Duration::from_millis(61_500)), "depth 1,000, 1.5 GiB, 1m 1s");
     }
 }

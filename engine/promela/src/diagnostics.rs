@@ -83,7 +83,7 @@ pub struct Diagnostics {
     pub sources: Sources,
     /// Where each call names its macro or inline.
     calls: Vec<Pos>,
-    list: Vec<Diagnostic>,
+    list: Vec<(Span, Diagnostic)>,
     /// A fault in a macro or an inline is met at every call, and told once.
     told: HashSet<(&'static str, Span)>,
     errors: usize,
@@ -117,14 +117,15 @@ impl Diagnostics {
         self.told_errors += usize::from(is_error);
         let mut notes = self.call_notes(problem.pos);
         notes.extend(problem.note.map(|(pos, message)| Note { message, place: self.sources.place(pos.span) }));
-        self.list.push(Diagnostic {
+        let diagnostic = Diagnostic {
             severity: problem.severity,
             code: problem.code.to_owned(),
             message: problem.message,
             place: Some(self.sources.place(problem.pos.span)),
             notes,
             help: problem.help,
-        });
+        };
+        self.list.push((problem.pos.span, diagnostic));
     }
 
     /// Reports a problem that leaves the caller without a result.
@@ -144,8 +145,10 @@ impl Diagnostics {
         self.fail(problem)
     }
 
-    pub fn finish(self) -> (Sources, Vec<Diagnostic>) {
-        (self.sources, self.list)
+    /// The diagnostics come in the order of their places, whichever pass found them.
+    pub fn finish(mut self) -> (Sources, Vec<Diagnostic>) {
+        self.list.sort_by_key(|(span, _)| (span.file, span.start));
+        (self.sources, self.list.into_iter().map(|(_, diagnostic)| diagnostic).collect())
     }
 
     /// The innermost calls, and always the outermost.

@@ -40,6 +40,11 @@ impl Token<'_> {
         self.after_line_break = other.after_line_break;
     }
 
+    /// How much it counts towards the limits on expansion. Copying a long token is cheap, but reading it is not.
+    pub fn weight(&self) -> usize {
+        1 + self.text.len() / 32
+    }
+
     /// The code of a character constant that holds one character.
     pub fn character_code(&self) -> Option<i32> {
         let text = unescape(self.quoted());

@@ -69,14 +69,18 @@ impl<'a> Lowering<'a, '_> {
     fn temporal_formula(&mut self, source: &ast::Expr<'a>) -> Option<Formula> {
         Some(match source.kind {
             ExprKind::Unary(UnaryOp::Not, operand) => Formula::Not(Box::new(self.temporal_formula(operand)?)),
-            ExprKind::Binary(op @ (BinaryOp::And | BinaryOp::Or), left, right) => {
+            ExprKind::Binary(op @ (BinaryOp::And | BinaryOp::BitAnd | BinaryOp::Or | BinaryOp::BitOr), left, right) => {
                 let sides = [left, right].map(|side| (side, self.temporal_formula(side)));
                 if sides.iter().all(|(_, formula)| formula.is_none()) {
                     return None;
                 }
                 let [left, right] =
                     sides.map(|(side, formula)| Box::new(formula.unwrap_or_else(|| Formula::Atom(self.operand(side)))));
-                if op == BinaryOp::And { Formula::And(left, right) } else { Formula::Or(left, right) }
+                if matches!(op, BinaryOp::And | BinaryOp::BitAnd) {
+                    Formula::And(left, right)
+                } else {
+                    Formula::Or(left, right)
+                }
             }
             ExprKind::Modal(modality, operand) => (match modality {
                 Modality::Always => Formula::Always,

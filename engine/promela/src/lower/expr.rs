@@ -83,6 +83,7 @@ impl<'a> Lowering<'a, '_> {
     pub(super) fn named(&mut self, path: Path<'a>) -> Option<Expr> {
         let pos = path[0].name.pos;
         match bare_name(path) {
+            Some("_") if self.is_in_trace => Some(Expr::Message(0)),
             Some("_") => self.refuse("type", pos, "`_` can be written, but not read"),
             Some("_nr_pr") => Some(Expr::ProcessCount),
             Some("_last") => self.last.map(|last| Expr::Load(scalar(last))),

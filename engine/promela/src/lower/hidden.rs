@@ -4,7 +4,7 @@
 //! ordinary globals. But one that provably carries nothing is set to 0 as soon as its value is dead, so it tells no
 //! states apart, and the counts are SPIN's.
 
-use racewalk_model::ir::{BinaryOp, Edge, Effect, Expr, Location, Property, Then, Trigger, VarId};
+use racewalk_model::ir::{BinaryOp, Edge, Effect, Expr, Location, ProcType, Property, Then, Trigger, VarId};
 
 use super::{Lowering, walk};
 
@@ -21,17 +21,14 @@ impl Lowering<'_, '_> {
         if self.is_read_outside_edges(var) {
             return;
         }
-        let matters =
-            |edge: &Edge| edge.effects.iter().any(|effect| effect_depends_on(effect, var)) || trigger_reads(edge, var);
-        let is_observed =
-            self.model.proc_types.iter().flat_map(|ty| &ty.locations).flat_map(|at| &at.edges).any(matters);
-        let live: Vec<Vec<bool>> = (self.model.proc_types.iter())
-            .map(|ty| if is_observed { liveness(&ty.locations, var) } else { vec![false; ty.locations.len()] })
-            .collect();
-        let automata = self.model.proc_types.iter().zip(&live);
-        if automata.clone().any(|(ty, live)| self.can_be_stored_while_live(&ty.locations, live, ty.provided.is_some()))
-        {
-            return;
+        let proc_types = &self.model.proc_types;
+        let mut live: Vec<Vec<bool>> = proc_types.iter().map(|ty| liveness(&ty.locations, var)).collect();
+        if proc_types.iter().zip(&live).any(|(proc_type, live)| self.can_be_stored_while_live(proc_type, live)) {
+            let mut edges = proc_types.iter().flat_map(|ty| &ty.locations).flat_map(|location| &location.edges);
+            if edges.any(|edge| trigger_reads(edge, var) || edge.effects.iter().any(|e| effect_depends_on(e, var))) {
+                return;
+            }
+            live.iter_mut().for_each(|live| live.fill(false));
         }
         let clear = self.fill(var, Expr::Const(0));
         self.model.setup.push((self.model[var].site, clear.clone()));
@@ -65,14 +62,15 @@ impl Lowering<'_, '_> {
     }
 
     /// Whether a step can end, or another process move, at a location where the variable is live.
-    fn can_be_stored_while_live(&self, locations: &[Location], live: &[bool], has_provided: bool) -> bool {
+    fn can_be_stored_while_live(&self, proc_type: &ProcType, live: &[bool]) -> bool {
+        let locations = &proc_type.locations;
         let never_blocks =
             |location: &Location| location.edges.iter().any(|edge| matches!(edge.trigger, Trigger::Always));
         let can_stop_after = |edge: &Edge| match edge.then {
             Then::Release => true,
             Then::Deterministic => false,
             Then::Atomic => {
-                has_provided
+                proc_type.provided.is_some()
                     || self.mentions.priorities
                     || matches!(edge.trigger, Trigger::Send(_))
                     || !never_blocks(&locations[edge.target])

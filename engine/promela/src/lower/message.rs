@@ -69,6 +69,12 @@ impl<'a> Lowering<'a, '_> {
             match *field {
                 Field::Equal(value) => fields.push(Some(self.operand(value))),
                 Field::Named(path) if bare_name(path) == Some("_") => fields.push(None),
+                Field::Named(path @ [first]) if PREDEFINED.contains(&first.name.text) => {
+                    let message = format!("`{}` cannot be stored in, so it matches any value here", first.name.text);
+                    let help = format!("to match its value, write `eval({})`", first.name.text);
+                    self.diagnostics.report(Problem::warning("ignored", path_pos(path), message).help(help));
+                    fields.push(None);
+                }
                 Field::Named(path) if self.symbol(path).is_some() => fields.push(self.symbol(path)),
                 Field::Named(path) => {
                     let variables = self.variables_in(path);

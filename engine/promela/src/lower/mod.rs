@@ -57,6 +57,8 @@ struct Lowering<'a, 'd> {
     processes: Vec<Process<'a>>,
     nevers: Vec<Never<'a>>,
     trace: Option<Trace<'a>>,
+    /// Whether a `trace` block is being lowered, where a send's field matches anything unless it is a constant.
+    is_in_trace: bool,
     exclusive: Exclusive,
     remote_labels: Vec<RemoteLabel<'a>>,
     /// The variable behind `_last`.
@@ -82,6 +84,7 @@ pub fn lower(program: &Program<'_>, diagnostics: &mut Diagnostics) -> Model {
         processes: Vec::new(),
         nevers: Vec::new(),
         trace: None,
+        is_in_trace: false,
         exclusive: Exclusive::default(),
         remote_labels: Vec::new(),
         last: None,
@@ -157,8 +160,8 @@ impl<'a> Lowering<'a, '_> {
     }
 
     /// The site of a statement. It is not reported as unreached until [`Self::watch`] says so.
-    fn site(&mut self, excerpt: Excerpt<'a>, is_in_inline: bool) -> SiteId {
-        if !is_in_inline {
+    fn site(&mut self, excerpt: Excerpt<'a>, may_repeat: bool) -> SiteId {
+        if !may_repeat {
             return self.made_up_site(excerpt);
         }
         let known = self.shared_sites.get(&(self.owner, excerpt)).copied();

@@ -67,6 +67,11 @@ impl<'a> Lowering<'a, '_> {
             return self.error("redeclared", name.pos, format!("`{}` is predefined", name.text));
         }
         match self.names.visible.get(name.text) {
+            Some(&(Meaning::Variable { .. }, earlier)) if matches!(meaning, Meaning::Symbol { .. }) => {
+                let message = format!("from here on `{}` is an `mtype` name, and no longer the variable", name.text);
+                self.diagnostics
+                    .report(Problem::warning("redeclared", name.pos, message).note(earlier, "the variable"));
+            }
             Some(&(Meaning::Variable { .. } | Meaning::Symbol { .. }, earlier)) => {
                 return self.redeclared(name, earlier);
             }

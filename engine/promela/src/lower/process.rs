@@ -54,8 +54,9 @@ impl<'a> Lowering<'a, '_> {
         self.owner = None;
     }
 
+    /// Priority 0 stands for the usual one.
     fn priority(&mut self, priority: Option<&ast::Expr<'a>>) -> u8 {
-        priority.and_then(|priority| self.constant_in(priority, 1..=255, "a priority")).unwrap_or(1) as u8
+        priority.and_then(|priority| self.constant_in(priority, 0..=255, "a priority")).unwrap_or(1).max(1) as u8
     }
 
     pub(super) fn proc_type(&mut self, name: Name<'a>) -> Option<ProcTypeId> {

@@ -23,8 +23,10 @@ impl<'a> Lowering<'a, '_> {
     pub(super) fn remote_variable(&mut self, process: &Segment<'a>, path: Path<'a>) -> Option<Expr> {
         let (proc_type, pid) = self.instance(process)?;
         let name = path[0].name;
-        if name.text == "_pid" {
-            return Some(*pid);
+        match name.text {
+            "_pid" => return Some(*pid),
+            "_p" => return Some(Expr::LocationNumber(pid)),
+            _ => {}
         }
         let Some((meaning, _)) = self.names.locals.get(&(proc_type, name.text)).cloned() else {
             let message = format!("`{}` has no variable `{}`", process.name.text, name.text);

@@ -37,7 +37,10 @@ struct Monitor {
 
 fn operation(edge: &Edge) -> Option<Operation> {
     let (end, channel, fields) = match &edge.trigger {
-        Trigger::Send(send) => (Direction::Send, &send.channel, send.fields.iter().cloned().map(Some).collect()),
+        Trigger::Send(send) => {
+            let constant = |field: &Expr| matches!(field, Expr::Const(_)).then(|| field.clone());
+            (Direction::Send, &send.channel, send.fields.iter().map(constant).collect())
+        }
         Trigger::Receive(receive) => (Direction::Receive, &receive.pattern.channel, receive.pattern.fields.clone()),
         _ => return None,
     };
@@ -50,7 +53,9 @@ impl<'a> Lowering<'a, '_> {
             self.error("redeclared", head.pos, "a model can have only one `trace` or `notrace` block");
         }
         let scope = self.names.open_scope();
+        self.is_in_trace = true;
         let graph = self.graph("", body);
+        self.is_in_trace = false;
         self.names.close_scope(scope);
         for node in &graph.nodes {
             if matches!(&node.kind, NodeKind::Step(step) if matches!(step.edge.trigger, Trigger::Always | Trigger::When(_)))

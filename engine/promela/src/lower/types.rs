@@ -198,18 +198,19 @@ impl<'a> Lowering<'a, '_> {
             ("int", _) => (Scalar::Int, Format::Number),
             ("chan", _) => (Scalar::Unsigned(8), Format::Channel),
             ("mtype", None) => (Scalar::Unsigned(8), Format::Symbol(0)),
-            ("mtype", Some(set)) => match self.names.mtype_sets.get(set.text) {
-                Some(&number) => (Scalar::Unsigned(8), Format::Symbol(number)),
-                None => {
-                    let problem =
-                        Problem::error("undeclared_name", set.pos, format!("there is no `mtype:{}`", set.text));
-                    return self.diagnostics.fail_misspelt(problem, set.text, self.names.mtype_sets.keys().copied());
-                }
-            },
+            ("mtype", Some(set)) => {
+                let number = self.names.mtype_sets.get(set.text).copied().or_else(|| {
+                    let message = format!("there is no `mtype:{}` so far, so this is a plain `mtype`", set.text);
+                    let problem = Problem::warning("ignored", set.pos, message);
+                    self.diagnostics.fail_misspelt(problem, set.text, self.names.mtype_sets.keys().copied())
+                });
+                (Scalar::Unsigned(8), Format::Symbol(number.unwrap_or(0)))
+            }
             ("unsigned", _) => {
-                let problem =
-                    Problem::error("type", ty.name.pos, "`unsigned` needs a width, so no message can hold one");
-                return self.diagnostics.fail(problem.help("declare a variable as in `unsigned x : 3`"));
+                let problem = Problem::error("type", ty.name.pos, "`unsigned` needs a width");
+                return self
+                    .diagnostics
+                    .fail(problem.help("write `unsigned x : 3`; in a message, use `byte`, `short` or `int`"));
             }
             // The parser knows the name, so if it is missing here, its fault has been reported.
             (name, _) => {
@@ -221,7 +222,8 @@ impl<'a> Lowering<'a, '_> {
 
     fn initial(&mut self, name: Name<'a>, shape: &Shape<'a>, initializer: Initializer<'a>) -> Option<Initial> {
         let Type::Value(ty) = shape.element else {
-            return self.refuse("type", name.pos, "a structure takes its first values from its `typedef`");
+            let message = "a structure takes its first values from its `typedef`, so this value is ignored";
+            return self.diagnostics.fail(Problem::warning("ignored", name.pos, message));
         };
         let stored = if shape.length.is_some() { widened_bit(ty) } else { ty };
         match (initializer, shape.length) {

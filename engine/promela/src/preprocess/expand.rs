@@ -131,7 +131,7 @@ impl<'a> Preprocessor<'a, '_> {
                 let message = format!("this call of the macro `{}` has no closing `)`", name.text);
                 return self.halt(Problem::error("unclosed", name.pos, message));
             };
-            self.charge(1, name)?;
+            self.charge(token.weight(), name)?;
             let takes_commas = parameters.is_variadic && arguments.len() + 1 == parameters.count;
             match token.text {
                 ")" if depth == 0 => {
@@ -188,7 +188,7 @@ impl<'a> Preprocessor<'a, '_> {
                     result.extend(expanded[parameter].iter().flatten());
                 }
             }
-            self.charge((result.len() - start).max(1), &call.name)?;
+            self.charge(result[start..].iter().map(Token::weight).sum::<usize>().max(1), &call.name)?;
             if let Some(first) = result.get_mut(start) {
                 first.after_space = token.after_space && index > 0;
             }

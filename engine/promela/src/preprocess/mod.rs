@@ -107,7 +107,9 @@ impl<'a> Preprocessor<'a, '_> {
             if tokens.len() >= limits::TOKENS {
                 return self.halt(Problem::limit(token.pos, format!("the model has over {} tokens", limits::TOKENS)));
             }
-            self.emit(token, &mut tokens);
+            if !self.drops_comment_end(token, &mut tokens) {
+                self.emit(token, &mut tokens);
+            }
             if token.kind == Kind::End {
                 break;
             }
@@ -124,22 +126,29 @@ impl<'a> Preprocessor<'a, '_> {
         }
     }
 
+    /// SPIN passes over a `*/` that closes nothing, as is left when a line with a comment is commented out.
+    fn drops_comment_end(&mut self, token: Token<'a>, tokens: &mut Vec<Token<'a>>) -> bool {
+        let star = tokens.pop_if(|last| last.text == "*" && token.text == "/" && !token.after_space);
+        if let Some(star) = star {
+            let problem = Problem::warning("ignored", star.pos, "this `*/` closes no comment, and is ignored");
+            self.diagnostics.report(problem.help("comments do not nest, so the first `*/` ends one"));
+        }
+        star.is_some()
+    }
+
     /// Splits what C takes for one number, such as `1..n`, into Promela's tokens.
     fn emit(&self, mut token: Token<'a>, tokens: &mut Vec<Token<'a>>) {
-        while token.kind == Kind::Number && token.text.contains('.') {
-            let (digits, rest) = token.text.split_at(token.text.find('.').unwrap_or_default());
+        if let Some(dots) = (token.kind == Kind::Number).then(|| token.text.find("..")).flatten() {
+            let (digits, rest) = token.text.split_at(dots);
             tokens.push(split_off(&mut token, digits, Kind::Number));
             let mut lexer = Lexer::new(self.arena, token.pos.span.file, rest);
-            loop {
+            while !token.text.is_empty() {
                 let piece = lexer.token();
-                if piece.text.len() == token.text.len() || piece.kind == Kind::Number {
-                    token.kind = piece.kind;
-                    break;
-                }
                 tokens.push(split_off(&mut token, piece.text, piece.kind));
             }
+        } else {
+            tokens.push(token);
         }
-        tokens.push(token);
     }
 
     /// The next token of the files that is not in a directive or skipped by one.

@@ -103,8 +103,12 @@ impl<'a> Parser<'a, '_> {
                 Problem::error("recursive_inline", name.pos, format!("the inline `{}` calls itself", name.text));
             return self.fail(Lost::Statement, problem.help("use a loop, or `run` a process"));
         }
-        let size = |parameter: Option<usize>| parameter.map_or(1, |number| arguments[number].len());
-        self.inline_tokens += inline.body.iter().map(|&(_, parameter)| size(parameter)).sum::<usize>();
+        let weights: Vec<usize> =
+            arguments.iter().map(|range| self.tokens[range.clone()].iter().map(Token::weight).sum()).collect();
+        let weight = |(token, parameter): &(Token<'_>, Option<usize>)| {
+            parameter.map_or(token.weight(), |number| weights[number])
+        };
+        self.inline_tokens += inline.body.iter().map(weight).sum::<usize>();
         if self.inline_tokens > limits::INLINE_TOKENS {
             let message = format!("the model's inline calls expand to more than {} tokens", limits::INLINE_TOKENS);
             return self.fail(Lost::Everything, Problem::limit(name.pos, message));

@@ -171,9 +171,9 @@ impl<'a> Parser<'a, '_> {
     fn bracketed<T>(&mut self, open: &str, close: &str, parse: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
         self.expect(open)?;
         let outer = std::mem::replace(&mut self.line_breaks_separate, false);
-        let parsed = self.nested(parse);
+        let parsed = self.nested(parse).and_then(|parsed| self.expect(close).map(|()| parsed));
         self.line_breaks_separate = outer;
-        parsed.and_then(|parsed| self.expect(close).map(|()| parsed))
+        parsed
     }
 
     /// One or more, with commas between.

@@ -10,7 +10,8 @@ pub fn default_memory() -> u64 {
     let machine =
         System::new_with_specifics(RefreshKind::nothing().with_memory(MemoryRefreshKind::nothing().with_ram()));
     let membership = fs::read_to_string("/proc/self/cgroup").unwrap_or_default();
-    let free = cgroup_room(Path::new("/sys/fs/cgroup"), &membership).min(machine.available_memory());
+    let on_machine = machine.map_or(u64::MAX, |machine| machine.available_memory());
+    let free = cgroup_room(Path::new("/sys/fs/cgroup"), &membership).min(on_machine);
     // The rest is for page tables, the allocator's slack and the process's neighbours.
     free / 8 * 7
 }

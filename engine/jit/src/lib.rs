@@ -79,8 +79,9 @@ impl StateSpace for Compiled {
         states: &[u64],
         wanted: usize,
         allowance: &dyn Allowance,
+        meanwhile: impl FnMut(),
     ) -> Result<Expansion<'a>, Interruption> {
-        scratch.expand(&self.program, states, wanted, allowance)
+        scratch.expand(&self.program, states, wanted, allowance, meanwhile)
     }
 
     fn widen(&mut self, scratch: &mut Scratch) {

@@ -39,6 +39,7 @@ pub struct Tables {
 
 /// One location of one process type.
 #[derive(Clone, Copy)]
+#[repr(align(64))]
 pub struct Entry {
     /// Takes each executable edge, and tells whether there was one.
     pub moves: Code,
@@ -94,7 +95,7 @@ impl Program {
     #[inline(always)]
     pub fn occupant<'p>(&'p self, state: &[u8], slot: &'p Slot) -> (&'p Entry, &'p Seat) {
         let stored = u32::from_le_bytes(state[slot.location_at..][..4].try_into().expect("four bytes"));
-        let entry = &self.entries[(stored & slot.location_mask ^ slot.origin) as usize];
+        let entry = &self.entries[slot.position(stored)];
         (entry, &slot.seats[entry.proc_type.index()])
     }
 

@@ -40,6 +40,14 @@ pub struct Slot {
     pub seats: Vec<Seat>,
 }
 
+impl Slot {
+    /// The position in the shared numbering that the four bytes at `location_at` stand for.
+    #[inline(always)]
+    pub fn position(&self, stored: u32) -> usize {
+        (stored & self.location_mask ^ self.origin) as usize
+    }
+}
+
 /// How a process type's code finds its process.
 #[derive(Clone, Copy, Debug)]
 pub struct Kind {

@@ -41,13 +41,15 @@ pub trait StateSpace: Sync {
 
     /// Expands the first of `states`, and then more of them until it has `wanted` successors.
     ///
-    /// The vectors must have come from this space.
+    /// The vectors must have come from this space. `meanwhile` is called before each state: it lets a search spread
+    /// its requests to memory over the time that expanding takes.
     fn expand<'a>(
         &self,
         scratch: &'a mut Self::Scratch,
         states: &[u64],
         wanted: usize,
         allowance: &dyn Allowance,
+        meanwhile: impl FnMut(),
     ) -> Result<Expansion<'a>, Interruption>;
 
     /// Makes room for what `scratch` met when it gave [`Interruption::Outgrown`], if it did.

@@ -23,6 +23,11 @@ impl<S: StateSpace> Expander<S> {
         Self { scratch: space.scratch(), vectors: Vec::new(), states: FEWEST_SUCCESSORS }
     }
 
+    /// The most of these keys that the next batch takes.
+    pub fn batch_size(&self, codec: &Codec, keys: &[u64]) -> usize {
+        self.states.min(keys.len() / codec.width())
+    }
+
     /// Expands some of the first keys, at least one.
     #[inline(always)]
     pub fn expand(
@@ -32,11 +37,12 @@ impl<S: StateSpace> Expander<S> {
         codec: &Codec,
         keys: &[u64],
         allowance: &dyn Allowance,
+        meanwhile: impl FnMut(),
     ) -> Result<Expansion<'_>, Interruption> {
         let words = space.words();
         let wanted = (BATCH_BYTES / (words * 8)).clamp(FEWEST_SUCCESSORS, MOST_SUCCESSORS);
-        codec.decode(cpu, &keys[..keys.len().min(self.states * codec.width())], words, &mut self.vectors);
-        let expansion = space.expand(&mut self.scratch, &self.vectors, 2 * wanted, allowance)?;
+        codec.decode(cpu, &keys[..self.batch_size(codec, keys) * codec.width()], words, &mut self.vectors);
+        let expansion = space.expand(&mut self.scratch, &self.vectors, 2 * wanted, allowance, meanwhile)?;
         let suitable = (wanted * words * expansion.ends.len() / expansion.successors.len().max(1)).clamp(1, wanted);
         self.states = (self.states + suitable) / 2;
         Ok(expansion)

@@ -2,7 +2,8 @@
 //!
 //! The codec knows nothing of variables. It remembers one state, the *reference*, and which bits have ever differed
 //! from it; a key is those bits of a vector, XOR the reference's. So a byte that only counts to 3 takes two bits, and
-//! one that never changes takes none, without any analysis of the model.
+//! one that never changes takes none, without any analysis of the model. Each byte is first put in
+//! Gray code, in which the 255 or -1 that models use for "none" costs one bit and not eight.
 //!
 //! A vector that differs in another bit does not fit, and the codec is *widened*. The new bits go after all the old
 //! ones, where existing keys have zeros, which is what their states have there. Stored keys thus stay valid, unless
@@ -37,8 +38,8 @@ struct Segment {
     mask: u64,
     key_word: usize,
     shift: u32,
-    /// It is the first segment of its vector word.
-    leads: bool,
+    /// It is the last segment of its vector word.
+    closes: bool,
 }
 
 impl Codec {
@@ -87,8 +88,12 @@ impl Codec {
             mask: 0,
             key_word: 0,
             shift: 0,
-            leads: true,
+            closes: true,
         }));
+        let mut closed = vec![false; stray.len()];
+        for segment in codec.segments.iter_mut().rev() {
+            segment.closes = !std::mem::replace(&mut closed[segment.vector_word], true);
+        }
         let needed = codec.bits.div_ceil(PAYLOAD as usize);
         if needed > codec.width {
             // A new width means moving every key, so wide keys grow by more than they must.
@@ -102,7 +107,7 @@ impl Codec {
         while bits != 0 {
             let (key_word, shift) = (self.bits / PAYLOAD as usize, self.bits as u32 % PAYLOAD);
             let mask = Cpu::PORTABLE.deposit((1 << (PAYLOAD - shift)) - 1, bits);
-            self.segments.push(Segment { vector_word, mask, key_word, shift, leads: self.varying[vector_word] == 0 });
+            self.segments.push(Segment { vector_word, mask, key_word, shift, closes: true });
             self.varying[vector_word] |= mask;
             self.bits += mask.count_ones() as usize;
             bits ^= mask;
@@ -133,7 +138,7 @@ impl Codec {
             let reference = self.reference[vector_word];
             let mut differing = 0;
             for (vector, key) in vectors.chunks_exact(words).zip(keys.chunks_exact_mut(width)) {
-                let difference = vector[vector_word] ^ reference;
+                let difference = gray(vector[vector_word] ^ reference);
                 differing |= difference;
                 key[key_word] |= cpu.extract(difference, mask) << shift;
             }
@@ -148,11 +153,12 @@ impl Codec {
     pub fn decode(&self, cpu: Cpu, keys: &[u64], words: usize, vectors: &mut Vec<u64>) {
         vectors.clear();
         vectors.resize(keys.len() / self.width * words, 0);
-        for &Segment { vector_word, mask, key_word, shift, leads } in &self.segments {
+        for &Segment { vector_word, mask, key_word, shift, closes } in &self.segments {
             assert!(vector_word < words && key_word < self.width);
-            let reference = if leads { self.reference[vector_word] } else { 0 };
+            let reference = self.reference[vector_word];
             for (vector, key) in vectors.chunks_exact_mut(words).zip(keys.chunks_exact(self.width)) {
-                vector[vector_word] ^= cpu.deposit(key[key_word] >> shift, mask) ^ reference;
+                let difference = vector[vector_word] | cpu.deposit(key[key_word] >> shift, mask);
+                vector[vector_word] = if closes { ungray(difference) ^ reference } else { difference };
             }
         }
     }
@@ -161,7 +167,7 @@ impl Codec {
     pub fn fits(&self, vector: &[u64]) -> bool {
         let at = |words: &[u64], index: usize| words.get(index).copied().unwrap_or(0);
         (0..vector.len().max(self.words()))
-            .all(|i| (at(vector, i) ^ at(&self.reference, i)) & !at(&self.varying, i) == 0)
+            .all(|i| gray(at(vector, i) ^ at(&self.reference, i)) & !at(&self.varying, i) == 0)
     }
 
     /// The key of one vector, of any length, if it has one.
@@ -170,6 +176,19 @@ impl Codec {
         resized.resize(self.words(), 0);
         (self.fits(vector) && self.encode(Cpu::PORTABLE, &resized, &mut key, &mut Vec::new())).then_some(key)
     }
+}
+
+/// The Gray code of each byte.
+#[inline(always)]
+fn gray(word: u64) -> u64 {
+    word ^ word >> 1 & 0x7f7f_7f7f_7f7f_7f7f
+}
+
+#[inline(always)]
+fn ungray(word: u64) -> u64 {
+    let word = gray(word);
+    let word = word ^ word >> 2 & 0x3f3f_3f3f_3f3f_3f3f;
+    word ^ word >> 4 & 0x0f0f_0f0f_0f0f_0f0f
 }
 
 /// Turns one codec's keys into those of another, which all their states fit.

@@ -177,7 +177,7 @@ impl<S: StateSpace> Sweep<'_, S> {
             let expander = &mut *expander;
             let expansion = Cpu::run(
                 #[inline(always)]
-                move |cpu| expander.expand(cpu, self.space, codec, keys, self.monitor),
+                move |cpu| expander.expand(cpu, self.space, codec, keys, self.monitor, || {}),
             )?;
             let mut start = 0;
             goals_of_states.clear();

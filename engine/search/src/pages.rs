@@ -37,6 +37,9 @@ impl Pages {
 
     /// Gives up the contents of some words, which may read as zero afterwards. The range starts on a page.
     pub fn discard(&self, words: Range<usize>) {
+        if words.is_empty() {
+            return;
+        }
         assert!(words.end <= self.words && (words.start * 8).is_multiple_of(HUGE_PAGE));
         // SAFETY: the range is inside the mapping, and is only ever accessed through atomics, whose values may change
         // at any time.

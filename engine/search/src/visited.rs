@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use crate::codec::{Codec, Recoder};
 use crate::cpu::Cpu;
 use crate::pages::{CAN_DISCARD, HUGE_PAGE, Pages};
-use crate::table::{Migration, Probes, Table, bucket_words};
+use crate::table::{Migration, Pending, Table, bucket_words};
 use crate::{Budget, Charge};
 
 pub type KeyTable = Table<AtomicU64, Pages>;
@@ -19,8 +19,9 @@ const SMALL_BYTES: usize = 16 << 20;
 /// How full a table gets before it grows, and when memory does not allow that.
 const USUAL_LOAD: f64 = 0.8;
 const HIGHEST_LOAD: f64 = 0.94;
-/// Compacting makes a migration write all over the new table, which about doubles its time. That pays from here on.
-const FRAGMENTS_WORTH_COMPACTING: usize = 4;
+/// Compacting makes a migration write all over the new table, which takes longer and needs both tables at
+/// once. That pays from here on.
+const FRAGMENTS_WORTH_COMPACTING: usize = 8;
 
 /// There is no room for more states.
 #[derive(Debug)]
@@ -72,7 +73,7 @@ impl Visited {
     /// Lets these bits vary too. Every key may change.
     pub fn widen(&mut self, states: u64, stray: &[u64]) -> Result<(), OutOfMemory> {
         let wider = self.codec.widened(stray);
-        let scattered = wider.fragments() > wider.words() + 8 * FRAGMENTS_WORTH_COMPACTING;
+        let scattered = wider.fragments() > wider.words() + 4 * FRAGMENTS_WORTH_COMPACTING;
         let affordable = self.affordable_cells(wider.width(), true);
         if wider.width() != self.codec.width() || scattered && affordable >= self.cells() {
             if affordable < cells_for(self.keys(states) + 1, USUAL_LOAD) {
@@ -91,11 +92,11 @@ impl Visited {
     /// they would be in every key.
     pub fn forget_the_beginning(&mut self, states: u64, frontier: &[u64]) -> Result<(), OutOfMemory> {
         let (words, mut vectors, mut stray) = (self.codec.words(), Vec::new(), Vec::new());
-        let retire = |keys: &[u64]| {
+        let mut retire = |keys: &[u64]| {
             self.codec.decode(Cpu::PORTABLE, keys, words, &mut vectors);
             self.retired.extend(vectors.chunks(words).map(<[u64]>::to_vec));
         };
-        Migration::new(&self.table, HUGE_PAGE).help(retire, |_| {});
+        Migration::new(&self.table, 0).read(0..self.table.words().len(), &mut retire);
         self.codec.decode(Cpu::PORTABLE, frontier, words, &mut vectors);
         let narrowest = Codec::new(&vectors[..words]);
         narrowest.encode(Cpu::PORTABLE, &vectors, &mut Vec::new(), &mut stray);
@@ -114,10 +115,8 @@ impl Visited {
             vector.resize(codec.words(), 0);
             vectors.append(&mut vector);
         }
-        Cpu::run(|cpu| {
-            codec.encode(cpu, &vectors, &mut keys, &mut Vec::new());
-            self.table.insert(cpu, &keys, &mut Probes::default(), &mut Vec::new());
-        });
+        Cpu::run(|cpu| codec.encode(cpu, &vectors, &mut keys, &mut Vec::new()));
+        self.table.insert(&keys, &mut Pending::default(), &mut Vec::new());
         self.table.settle(self.keys(states), self.table.limit());
         Ok(())
     }
@@ -163,21 +162,25 @@ impl Visited {
         let (old, migration) = (self.table.words(), Migration::new(&self.table, HUGE_PAGE / 8));
         let discards = Mutex::new(Discards::default());
         let help = |_| {
-            let (mut recoder, mut probes, mut moved) = (Recoder::default(), Probes::default(), Vec::new());
-            let take = |keys: &[u64]| {
-                let keys = codec.as_ref().map_or(keys, |codec| recoder.recode(&self.codec, codec, keys));
-                moved.clear();
-                Cpu::run(
-                    #[inline(always)]
-                    |cpu| table.insert(cpu, keys, &mut probes, &mut moved),
-                );
-            };
-            migration.help(take, |part| {
+            let (mut recoder, mut pending, mut moved, mut strays) =
+                (Recoder::default(), Pending::default(), Vec::new(), Vec::new());
+            while let Some(part) = migration.next_part() {
+                match &codec {
+                    Some(codec) => migration.read(part.clone(), |keys| {
+                        table.insert(recoder.recode(&self.codec, codec, keys), &mut pending, &mut moved);
+                        moved.clear();
+                    }),
+                    None => migration.move_part(part.clone(), &table, &mut strays),
+                }
                 let unused = discards.lock().expect("no holder panics").finish(part);
                 old.discard(unused);
-            });
+            }
+            strays
         };
-        (0..rayon::current_num_threads().min(self.bytes().div_ceil(HUGE_PAGE))).into_par_iter().for_each(help);
+        let helpers = rayon::current_num_threads().min(self.bytes().div_ceil(HUGE_PAGE));
+        for strays in (0..helpers).into_par_iter().map(help).collect::<Vec<Vec<u64>>>() {
+            table.insert(&strays, &mut Pending::default(), &mut Vec::new());
+        }
 
         table.settle(self.keys(states), table.limit());
         (self.table, self.table_memory) = (table, table_memory);

@@ -10,7 +10,7 @@ use crate::Monitor;
 use crate::batch::Expander;
 use crate::cpu::Cpu;
 use crate::frontier::{Block, Frontier};
-use crate::table::Probes;
+use crate::table::Pending;
 use crate::visited::Visited;
 
 /// How many states and successors a worker handles between two looks at the monitor.
@@ -57,12 +57,12 @@ pub struct Worker<S: StateSpace> {
     pub faults: BTreeSet<Fault>,
     /// The part of `found` that the monitor has heard of.
     published: Tally,
-    /// Cells that it has reserved and not used.
+    /// Cells that it has reserved, less those of the states that it has handed over.
     pub credit: u64,
     work_since_poll: usize,
     keys: Vec<u64>,
     stray: Vec<u64>,
-    probes: Probes,
+    pending: Pending,
     fresh: Vec<u64>,
 }
 
@@ -84,7 +84,7 @@ impl<S: StateSpace> Worker<S> {
             work_since_poll: 0,
             keys: Vec::new(),
             stray: Vec::new(),
-            probes: Probes::default(),
+            pending: Pending::default(),
             fresh: Vec::new(),
         }
     }
@@ -113,6 +113,7 @@ impl<S: StateSpace> Worker<S> {
                 round.current.push(Block::new(rest, &round.monitor.budget));
             }
         }
+        round.visited.table.insert(&[], &mut self.pending, &mut self.fresh);
         self.hand_over(round);
     }
 
@@ -120,28 +121,27 @@ impl<S: StateSpace> Worker<S> {
     #[inline(always)]
     fn batch(&mut self, cpu: Cpu, round: &Round<S>, keys: &mut &[u64]) -> Result<(), Need> {
         let Visited { table, codec, .. } = round.visited;
+        let prefetch = table.prefetcher(&self.pending, self.expander.batch_size(codec, keys));
         let expansion =
-            self.expander.expand(cpu, round.space, codec, keys, round.monitor).map_err(|why| match why {
+            self.expander.expand(cpu, round.space, codec, keys, round.monitor, prefetch).map_err(|why| match why {
                 Interruption::Outgrown => Need::Vectors,
                 Interruption::Refused => Need::Stop(round.monitor.refusal()),
             })?;
         let successors = expansion.successors.len() / round.space.words();
         if round.storing {
+            table.advance(cpu, &mut self.pending, &mut self.fresh);
             if !codec.encode(cpu, expansion.successors, &mut self.keys, &mut self.stray) {
                 return Err(Need::Bits(self.stray.clone()));
             }
-            if self.credit < successors as u64 {
-                let more = (successors as u64 - self.credit).max((table.limit() >> 12).min(MOST_CREDIT));
+            let needed = (self.fresh.len() / codec.width() + table.waiting(&self.pending) + successors) as u64;
+            if self.credit < needed {
+                let more = (needed - self.credit).max((table.limit() >> 12).min(MOST_CREDIT));
                 if !table.reserve(more) {
                     return Err(Need::Cells(more + self.credit));
                 }
                 self.credit += more;
             }
-            let before = self.fresh.len();
-            table.insert(cpu, &self.keys, &mut self.probes, &mut self.fresh);
-            let added = ((self.fresh.len() - before) / codec.width()) as u64;
-            self.credit -= added;
-            self.found.states += added;
+            table.enqueue(&self.keys, &mut self.pending);
         }
         self.found.transitions += successors as u64;
         self.faults.extend(expansion.faults.iter().map(|&(_, fault)| fault));
@@ -156,6 +156,9 @@ impl<S: StateSpace> Worker<S> {
 
     fn hand_over(&mut self, round: &Round<S>) {
         if !self.fresh.is_empty() {
+            let states = (self.fresh.len() / round.visited.codec.width()) as u64;
+            self.credit -= states;
+            self.found.states += states;
             round.next.push(Block::new(&self.fresh, &round.monitor.budget));
             self.fresh.clear();
         }

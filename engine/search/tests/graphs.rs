@@ -42,7 +42,8 @@ impl Graph {
     fn levels(&self) -> Vec<Vec<u64>> {
         let mut seen = HashSet::from([0]);
         let next = |level: &Vec<u64>| {
-            let fresh: Vec<u64> = level.iter().flat_map(|&node| (self.edges)(node)).filter(|&node| seen.insert(node)).collect();
+            let fresh: Vec<u64> =
+                level.iter().flat_map(|&node| (self.edges)(node)).filter(|&node| seen.insert(node)).collect();
             (!fresh.is_empty()).then_some(fresh)
         };
         std::iter::successors(Some(vec![0]), next).collect()
@@ -71,7 +72,14 @@ impl StateSpace for Graph {
         Buffers::default()
     }
 
-    fn expand<'a>(&self, buffers: &'a mut Buffers, states: &[u64], wanted: usize, _: &dyn Allowance) -> Result<Expansion<'a>, Interruption> {
+    fn expand<'a>(
+        &self,
+        buffers: &'a mut Buffers,
+        states: &[u64],
+        wanted: usize,
+        _: &dyn Allowance,
+        _: impl FnMut(),
+    ) -> Result<Expansion<'a>, Interruption> {
         *buffers = Buffers::default();
         for (position, state) in states.chunks(self.words()).enumerate() {
             assert_eq!(state, self.vector(state[0]), "a state has been damaged");
@@ -131,13 +139,20 @@ fn counts_are_exact_for_every_shape_of_key_and_number_of_threads() {
         // Vectors get longer, and keys wider, all through the search.
         Graph { padding: |node| noise(node, node / 9_000), ..Graph::new(grid::<250>) },
         // Bits vary only at the start, and the search comes back there at the end.
-        Graph { padding: |node| vec![if node < 50 { node << 20 } else { 7 }], ..Graph::new(|node| vec![(node + 1) % 9_000, (node + 2) % 9_000]) },
+        Graph {
+            padding: |node| vec![if node < 50 { node << 20 } else { 7 }],
+            ..Graph::new(|node| vec![(node + 1) % 9_000, (node + 2) % 9_000])
+        },
     ];
     for (index, graph) in graphs.into_iter().enumerate() {
         let expected = graph.counts();
         for threads in [1, 2, 7] {
             let found = search(graph, threads, Settings::default());
-            assert_eq!((found.counts, found.limit, found.exhaustive), (expected, None, true), "graph {index}, {threads} threads");
+            assert_eq!(
+                (found.counts, found.limit, found.exhaustive),
+                (expected, None, true),
+                "graph {index}, {threads} threads"
+            );
         }
     }
 }
@@ -145,7 +160,10 @@ fn counts_are_exact_for_every_shape_of_key_and_number_of_threads() {
 #[test]
 fn a_table_that_moves_in_step_keeps_cells_that_straddle_its_parts() {
     // Keys of three words, in a table that passes 16 MB.
-    let graph = Graph { padding: |node| noise(node, 2), ..Graph::new(|node| vec![(2 * node + 1) % 1_300_000, (2 * node + 2) % 1_300_000]) };
+    let graph = Graph {
+        padding: |node| noise(node, 2),
+        ..Graph::new(|node| vec![(2 * node + 1) % 1_300_000, (2 * node + 2) % 1_300_000])
+    };
     let found = search(graph, 3, Settings::default());
     assert_eq!((found.counts.states, found.counts.transitions), (1_300_000, 2_600_000));
 }
@@ -157,7 +175,12 @@ fn an_error_ends_the_search_with_its_level() {
         200_290 => Some(Fault::InvalidEnd),
         _ => None,
     };
-    let graph = Graph { fault, ..Graph::new(|node| grid::<1000>(node).into_iter().filter(|node| node % 1000 < 300 && node / 1000 < 300).collect()) };
+    let graph = Graph {
+        fault,
+        ..Graph::new(|node| {
+            grid::<1000>(node).into_iter().filter(|node| node % 1000 < 300 && node / 1000 < 300).collect()
+        })
+    };
     for threads in [1, 4] {
         let first = search(graph, threads, Settings::default());
         assert_eq!(first.faults, BTreeMap::from([(FAILURE, 240)]));
@@ -185,7 +208,9 @@ fn a_depth_bound_cuts_only_what_lies_beyond_it() {
 #[test]
 fn a_limit_on_states_gives_one_answer_on_any_threads() {
     let graph = Graph::new(tangle::<100_000>);
-    let limited = |graph, threads, max_states| search(graph, threads, Settings { max_states: Some(max_states), ..Settings::default() });
+    let limited = |graph, threads, max_states| {
+        search(graph, threads, Settings { max_states: Some(max_states), ..Settings::default() })
+    };
     assert_eq!(limited(graph, 2, 100_000).limit, None);
     assert_eq!(limited(graph, 2, 99_999).limit, Some(Reason::States));
     // The error is in the level whose successors pass the limit.
@@ -200,7 +225,8 @@ fn memory_stays_near_its_limit() {
     const LIMIT: u64 = 3 << 20;
     for padding in [|_| Vec::new(), |node| noise(node, 4)] {
         let mut graph = Graph { padding, ..Graph::new(tangle::<{ 1 << 40 }>) };
-        let (found, peak) = on_threads(2, LIMIT, |monitor| (explore(&mut graph, Settings::default(), monitor), monitor.budget.peak()));
+        let (found, peak) =
+            on_threads(2, LIMIT, |monitor| (explore(&mut graph, Settings::default(), monitor), monitor.budget.peak()));
         assert_eq!((found.limit, found.exhaustive), (Some(Reason::Memory), false));
         assert!(found.counts.states > 10_000 && peak < LIMIT * 3 / 2, "{:?} {peak}", found.counts);
     }
@@ -210,7 +236,8 @@ fn memory_stays_near_its_limit() {
 fn a_request_or_the_clock_stops_an_endless_search() {
     let (control, mut endless) = (Control::default(), Graph::new(|node| vec![node + 1]));
     let cancel = |_| control.cancel();
-    let found = explore(&mut endless, Settings::default(), &Monitor::new(Budget::new(u64::MAX), &control, 0, None, &cancel));
+    let found =
+        explore(&mut endless, Settings::default(), &Monitor::new(Budget::new(u64::MAX), &control, 0, None, &cancel));
     assert_eq!((found.limit, found.exhaustive), (Some(Reason::Cancelled), false));
     let late = Monitor::new(Budget::new(u64::MAX), &control, control.requests(), Some(Instant::now()), &|_| {});
     assert_eq!(explore(&mut endless, Settings::default(), &late).limit, Some(Reason::Time));
@@ -229,7 +256,8 @@ fn a_guide_marks_exactly_the_shortest_ways_whatever_history_is_kept() {
         let mut graph = Graph { fault, ..Graph::new(grid::<SIDE>) };
         on_threads(3, memory, |monitor| {
             let found = explore(&mut graph, Settings { keep_going: true, ..Settings::default() }, monitor);
-            let goals: Vec<Goal> = found.faults.iter().map(|(&fault, &depth)| Goal { depth, faults: vec![fault] }).collect();
+            let goals: Vec<Goal> =
+                found.faults.iter().map(|(&fault, &depth)| Goal { depth, faults: vec![fault] }).collect();
             let guide = Guide::new(&mut graph, found.history, &goals, monitor).unwrap();
             assert_eq!(guide.levels().count(), 397);
             for (level, nodes) in guide.levels().zip(graph.levels()) {

@@ -29,6 +29,7 @@ impl Scratch {
         states: &[u64],
         wanted: usize,
         allowance: &dyn Allowance,
+        mut meanwhile: impl FnMut(),
     ) -> Result<Expansion<'_>, Interruption> {
         self.begin(program);
         self.unseated = None;
@@ -39,6 +40,7 @@ impl Scratch {
         for at in (0..states.len() / words).map(|index| index * words) {
             // SAFETY: `input` holds whole vectors and slack, and is not touched again in this expansion.
             let state = unsafe { self.view(self.input.as_ptr().add(at).cast()) };
+            meanwhile();
             self.expand_state(program, state, allowance)?;
             self.ends.push(self.filled());
             if self.filled() >= wanted.saturating_mul(words) {
@@ -56,7 +58,7 @@ impl Scratch {
     #[inline(always)]
     fn expand_state(&mut self, program: &Program, state: &[u8], allowance: &dyn Allowance) -> Result<(), Interruption> {
         if program.has_rendezvous {
-            self.listeners = program.processes(state).fold(0, |listeners, (entry, _)| listeners | entry.listens);
+            self.listeners = Self::occupants(program, state).fold(0, |listeners, (entry, _)| listeners | entry.listens);
         }
         if program.layout.uniform_priority.is_none() {
             return self.expand_by_process(program, state, allowance);
@@ -64,7 +66,7 @@ impl Scratch {
         let (filled, faults) = (self.filled(), self.faults.len());
         (self.timeout, self.depth) = (0, 0);
         let mut moved = false;
-        for (entry, seat) in program.processes(state) {
+        for (entry, seat) in Self::occupants(program, state) {
             moved |= self.call(program, entry.moves, state, seat);
         }
         let endless = !self.deferred.is_empty() && self.drain(program, allowance)? == Drained::Endless;

@@ -18,7 +18,8 @@ use racewalk_model::ir::{ProcTypeId, SiteId, Then};
 use racewalk_model::lasso::Lasso;
 use racewalk_model::space::Fault;
 
-use crate::program::Program;
+use crate::layout::PROCESS_COUNT;
+use crate::program::{Entry, Program};
 use crate::seating::Seat;
 
 /// A generated function. It takes the vector to read and the process that is to move, and gives 0 for no.
@@ -189,6 +190,21 @@ impl Scratch {
         // SAFETY: `code` and `seat` are the program's own for this state, `begin` has set the pointers, and there is
         // room. `state` is not in `successors` or `deferred_vectors`, the two buffers that a call can move.
         unsafe { code(self, state.as_ptr(), seat) != 0 }
+    }
+
+    /// What [`Program::processes`] gives, without its checks of bounds, which would be half of the driver's work.
+    #[inline(always)]
+    fn occupants<'p>(program: &'p Program, state: &[u8]) -> impl Iterator<Item = (&'p Entry, &'p Seat)> {
+        let entries = program.entries.as_slice();
+        program.seating.slots[..usize::from(state[PROCESS_COUNT])].iter().map(move |slot| {
+            // SAFETY: `state` is a vector with its slack, so it covers the slot, and the slot holds the number of a
+            // location. Every slot has a seat for every type.
+            unsafe {
+                let stored = state.as_ptr().add(slot.location_at).cast::<u32>().read_unaligned();
+                let entry = entries.get_unchecked(slot.position(stored));
+                (entry, slot.seats.get_unchecked(entry.proc_type.index()))
+            }
+        })
     }
 
     /// Views a vector, with its slack.

@@ -67,7 +67,7 @@ pub extern "C" fn offer(scratch: &mut Scratch, sender: usize, channel: usize, fi
     // The sender may be offered something in its turn, later in this step.
     scratch.listeners |= program.occupant(state, &program.seating.slots[sender]).0.listens;
     let mut answered = false;
-    for (entry, seat) in program.processes(state) {
+    for (entry, seat) in Scratch::occupants(program, state) {
         if entry.listens & listener_bit(channel) != 0 && seat.pid as usize != sender {
             answered |= scratch.call(program, entry.answers, state, seat);
         }

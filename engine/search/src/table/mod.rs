@@ -13,6 +13,7 @@
 //! they all stop and move the keys to a larger table together ([`Migration`]).
 
 mod migration;
+mod pending;
 #[cfg(test)]
 mod tests;
 
@@ -20,14 +21,18 @@ use std::ops::Deref;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 pub use migration::Migration;
+pub use pending::Pending;
 
-use crate::cpu::{Cpu, LINE, LineBits, prefetch};
+use crate::cpu::{Cpu, LINE, LineBits};
 
 /// An atomic word. Tests use a model checker's in place of the real one.
 pub trait Word: Default + Sync {
     fn get(&self) -> u64;
+    fn set(&self, value: u64);
     /// Stores `value` if the word is zero, and gives what it was.
     fn fill(&self, value: u64) -> u64;
+    /// Waits until the word is in the cache.
+    fn touch(&self) {}
     /// Gives what it was.
     fn add(&self, amount: u64) -> u64;
     fn compare_line(cpu: Cpu, line: &[Self; LINE], pattern: [u64; 2]) -> LineBits;
@@ -40,8 +45,18 @@ impl Word for AtomicU64 {
     }
 
     #[inline(always)]
+    fn set(&self, value: u64) {
+        self.store(value, Relaxed);
+    }
+
+    #[inline(always)]
     fn fill(&self, value: u64) -> u64 {
         self.compare_exchange(0, value, Relaxed, Relaxed).unwrap_or_else(|taken| taken)
+    }
+
+    #[inline(always)]
+    fn touch(&self) {
+        std::hint::black_box(self.get());
     }
 
     fn add(&self, amount: u64) -> u64 {
@@ -58,6 +73,7 @@ impl Word for AtomicU64 {
 pub struct Table<W, Words> {
     words: Words,
     width: usize,
+    buckets: usize,
     /// The most keys that it may hold.
     limit: u64,
     reserved: Alone<W>,
@@ -68,23 +84,6 @@ pub struct Table<W, Words> {
 #[repr(align(128))]
 struct Alone<W>(W);
 
-/// One thread's lists of the keys that it is inserting.
-#[derive(Default)]
-pub struct Probes {
-    /// Not found yet, and the line may be full.
-    searching: Vec<Probe>,
-    /// Absent a moment ago, with a cell that was free.
-    claiming: Vec<Probe>,
-}
-
-#[derive(Clone, Copy, Default)]
-struct Probe {
-    /// The position of the key's first word in the batch.
-    key: usize,
-    /// The position of the next word of the table to look at.
-    at: usize,
-}
-
 /// The words of the groups of cells at which searches start. Short keys use whole cache lines.
 pub fn bucket_words(width: usize) -> usize {
     if width <= 2 { LINE } else { width }
@@ -94,7 +93,7 @@ impl<W: Word, Words: Deref<Target = [W]>> Table<W, Words> {
     /// Makes an empty table in zeroed words, a whole number of buckets with more cells than `limit`.
     pub fn new(words: Words, width: usize, limit: u64) -> Self {
         assert!(words.len().is_multiple_of(bucket_words(width)) && limit < (words.len() / width) as u64);
-        Self { words, width, limit, reserved: Alone::default() }
+        Self { buckets: words.len() / bucket_words(width), words, width, limit, reserved: Alone::default() }
     }
 
     pub fn words(&self) -> &Words {
@@ -121,106 +120,40 @@ impl<W: Word, Words: Deref<Target = [W]>> Table<W, Words> {
         self.reserved.0.add(keys);
     }
 
-    /// Inserts a batch of keys, for all of which there is a reservation, and appends those that are new to `fresh`.
-    ///
-    /// A probe of a large table waits some 100 ns for memory, and the waits of a batch overlap.
+    /// The position of the word at which the search for a key starts. The hash's high bits choose it, so that keys
+    /// are in nearly the same order in tables of any size.
     #[inline(always)]
-    pub fn insert(&self, cpu: Cpu, keys: &[u64], probes: &mut Probes, fresh: &mut Vec<u64>) {
-        match self.width {
-            1 => self.insert_short::<1>(cpu, keys, probes, fresh),
-            2 => self.insert_short::<2>(cpu, keys, probes, fresh),
-            width => {
-                self.start(keys, width, &mut probes.claiming);
-                self.claim_all(keys, width, &probes.claiming, fresh);
-            }
-        }
+    fn home(&self, hash: u64, width: usize) -> usize {
+        ((u128::from(hash) * self.buckets as u128) >> 64) as usize * bucket_words(width)
     }
 
-    /// Finds where each key's search starts, and begins to fetch that.
-    #[inline(always)]
-    fn start(&self, keys: &[u64], width: usize, probes: &mut Vec<Probe>) {
-        let (words, bucket) = (&*self.words, bucket_words(width));
-        let buckets = words.len() / bucket;
-        probes.resize(keys.len() / width, Probe::default());
-        for (index, (probe, key)) in probes.iter_mut().zip(keys.chunks_exact(width)).enumerate() {
-            // The high bits choose, so that keys are in nearly the same order in tables of any size.
-            let at = ((u128::from(hash(key)) * buckets as u128) >> 64) as usize * bucket;
-            prefetch(words.as_ptr().wrapping_add(at));
-            if width > 2 {
-                prefetch(words.as_ptr().wrapping_add(at + LINE));
-            }
-            *probe = Probe { key: index * width, at };
-        }
-    }
-
-    /// Compares a line at a time, and sorts the keys into lists without branching on what it sees: whether a state is
-    /// new is as good as random, and a wrong guess costs more than the probe.
-    #[inline(always)]
-    fn insert_short<const WIDTH: usize>(&self, cpu: Cpu, keys: &[u64], probes: &mut Probes, fresh: &mut Vec<u64>) {
-        let lines = self.words.as_chunks::<LINE>().0;
-        self.start(keys, WIDTH, &mut probes.searching);
-        probes.claiming.resize(probes.searching.len(), Probe::default());
-        let (searching, claiming) = (probes.searching.as_mut_slice(), probes.claiming.as_mut_slice());
-        let (mut unresolved, mut claims) = (searching.len(), 0);
-        while unresolved > 0 {
-            let mut overflowed = 0;
-            for index in 0..unresolved {
-                let Probe { key, at } = searching[index];
-                let LineBits { equal, empty } =
-                    W::compare_line(cpu, &lines[at / LINE], [keys[key], keys[key + WIDTH - 1]]);
-                // A cell may be passed over only if all its words were seen filled.
-                let (found, open) =
-                    if WIDTH == 1 { (equal, empty) } else { (equal & equal >> 1 & 0x55, (empty | empty >> 1) & 0x55) };
-                claiming[claims] = Probe { key, at: at + open.trailing_zeros() as usize };
-                claims += usize::from((found == 0) & (open != 0));
-                searching[overflowed] = Probe { key, at };
-                overflowed += usize::from(found | open == 0);
-            }
-            for probe in &mut searching[..overflowed] {
-                probe.at = if probe.at + LINE == self.words.len() { 0 } else { probe.at + LINE };
-                prefetch(&lines[probe.at / LINE]);
-            }
-            // This comes between the prefetches and their use.
-            self.claim_all(keys, WIDTH, &claiming[..claims], fresh);
-            (unresolved, claims) = (overflowed, 0);
-        }
-    }
-
-    #[inline(always)]
-    fn claim_all(&self, keys: &[u64], width: usize, probes: &[Probe], fresh: &mut Vec<u64>) {
+    /// Inserts a key that is in no cell before the one at `at`, and tells whether it is new.
+    fn claim(&self, key: &[u64], mut at: usize) -> bool {
         let words = &*self.words;
-        for probe in probes {
-            let (key, mut at) = (&keys[probe.key..][..width], probe.at);
-            loop {
-                match claim(&words[at..][..width], key) {
-                    Claim::Won => break fresh.extend_from_slice(key),
-                    Claim::Present => break,
-                    Claim::Taken => at = if at + width == words.len() { 0 } else { at + width },
-                }
+        loop {
+            if let Some(won) = claim_cell(&words[at..][..key.len()], key, W::get) {
+                return won;
             }
+            at = if at + key.len() == words.len() { 0 } else { at + key.len() };
         }
     }
 }
 
-enum Claim {
-    Won,
-    Present,
-    Taken,
-}
-
+/// Tells whether a key is new, unless the cell is another key's. `peek` gives a word's value, or 0 to try filling it.
 #[inline(always)]
-fn claim<W: Word>(cell: &[W], key: &[u64]) -> Claim {
+fn claim_cell<W: Word>(cell: &[W], key: &[u64], peek: impl Fn(&W) -> u64) -> Option<bool> {
     let mut before = 0;
     for (word, &own) in cell.iter().zip(key) {
-        before = word.get();
+        before = peek(word);
         if before == 0 {
             before = word.fill(own);
         }
-        if before != 0 && before != own {
-            return Claim::Taken;
+        // Written so as to be one branch, which is seldom taken. The two cases that pass are both common.
+        if before.min(before ^ own) != 0 {
+            return None;
         }
     }
-    if before == 0 { Claim::Won } else { Claim::Present }
+    Some(before == 0)
 }
 
 /// Keys are far from random, so each word goes through a full multiplication whose halves are folded together.

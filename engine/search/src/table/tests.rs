@@ -13,6 +13,10 @@ impl Word for loom::sync::atomic::AtomicU64 {
         self.load(Relaxed)
     }
 
+    fn set(&self, value: u64) {
+        self.store(value, Relaxed);
+    }
+
     fn fill(&self, value: u64) -> u64 {
         self.compare_exchange(0, value, Relaxed, Relaxed).unwrap_or_else(|taken| taken)
     }
@@ -32,13 +36,14 @@ fn table<W: Word>(buckets: usize, width: usize, limit: u64) -> Table<W, Vec<W>> 
 
 fn insert<W: Word>(table: &Table<W, Vec<W>>, keys: &[u64]) -> Vec<Key> {
     let mut fresh = Vec::new();
-    Cpu::run(|cpu| table.insert(cpu, keys, &mut Probes::default(), &mut fresh));
+    table.insert(keys, &mut Pending::default(), &mut fresh);
     fresh.chunks(table.width).map(<[u64]>::to_vec).collect()
 }
 
 fn contents<W: Word>(table: &Table<W, Vec<W>>) -> Vec<Key> {
     let mut keys: Vec<Key> = Vec::new();
-    Migration::new(table, 1000).help(|batch| keys.extend(batch.chunks(table.width).map(<[u64]>::to_vec)), |_| {});
+    Migration::new(table, 0)
+        .read(0..table.words.len(), |batch| keys.extend(batch.chunks(table.width).map(<[u64]>::to_vec)));
     sorted(keys)
 }
 
@@ -54,6 +59,15 @@ fn insert_until_full<W: Word>(table: &Table<W, Vec<W>>, batches: &mut Vec<Vec<u6
         fresh.extend(insert(table, &batch));
     }
     fresh
+}
+
+/// Helps with a migration, and gives the strays.
+fn help<W: Word>(migration: &Migration<W, Vec<W>>, to: &Table<W, Vec<W>>) -> Vec<u64> {
+    let mut strays = Vec::new();
+    while let Some(part) = migration.next_part() {
+        migration.move_part(part, to, &mut strays);
+    }
+    strays
 }
 
 fn model(preemptions: Option<usize>, test: impl Fn() + Send + Sync + 'static) {
@@ -105,13 +119,11 @@ fn loom_growth_keeps_every_key_once() {
         let mut large = table::<LoomWord>(6, WIDTH, 5);
         large.settle(fresh.len() as u64, 5);
         let (large, migration) = (Arc::new(large), Arc::new(Migration::new(small, 5)));
-        let help = {
-            let large = large.clone();
-            move || migration.help(|keys| assert_eq!(insert(&large, keys).concat(), keys), |_| {})
-        };
-        let helper = loom::thread::spawn(help.clone());
-        help();
-        helper.join().unwrap();
+        let helper = loom::thread::spawn({
+            let (migration, large) = (migration.clone(), large.clone());
+            move || help(&migration, &large)
+        });
+        insert(&large, &[help(&migration, &large), helper.join().unwrap()].concat());
 
         let (more, left) = round(&large, left);
         fresh.extend(more);
@@ -140,11 +152,11 @@ fn real_threads_lose_and_duplicate_nothing_through_many_growths() {
             let limit = (buckets * bucket_words(width) / width * 9 / 10) as u64;
             let mut larger = table::<AtomicU64>(buckets, width, limit);
             let migration = Migration::new(&current, 100);
-            std::thread::scope(|scope| {
-                for _ in 0..4 {
-                    scope.spawn(|| migration.help(|keys| drop(insert(&larger, keys)), |_| {}));
-                }
+            let strays: Vec<u64> = std::thread::scope(|scope| {
+                let threads: Vec<_> = (0..4).map(|_| scope.spawn(|| help(&migration, &larger))).collect();
+                threads.into_iter().flat_map(|thread| thread.join().unwrap()).collect()
             });
+            insert(&larger, &strays);
             larger.settle(fresh.len() as u64, limit);
             current = larger;
         }

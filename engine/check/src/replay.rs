@@ -78,10 +78,7 @@ impl<'a> Replayer<'a> {
         }
         let site = match failure.fault {
             Fault::At(_, site) => site,
-            Fault::InvalidEnd => {
-                let mut locations = last.processes.iter().rev().map(|process| interpreter.location(process));
-                locations.find(|location| !location.valid_end).expect("that is what makes the state invalid").site
-            }
+            Fault::InvalidEnd => interpreter.bad_end(last).expect("that is the failure").0,
         };
         let processes = last.processes.iter().enumerate().map(|(pid, process)| {
             let (location, model) = (interpreter.location(process), interpreter.model());

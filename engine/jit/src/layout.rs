@@ -22,6 +22,8 @@ pub struct Layout {
     frames: Vec<Frame>,
     /// `None` if each process stores its priority.
     pub uniform_priority: Option<u8>,
+    /// The offset and type of [`Model::unfinished`].
+    pub unfinished: Option<(usize, Scalar)>,
 }
 
 /// Where a variable is. Offsets count from the start of the vector for a global, and of its process's locals otherwise.
@@ -117,7 +119,8 @@ impl Layout {
             }
             frames.push(Frame { variables: owned, ..frame });
         }
-        Self { variables, shapes, frames, uniform_priority: model.uniform_priority() }
+        let unfinished = model.unfinished.and_then(|var| Some((variables[var.index()].offset?, model[var].ty.scalar)));
+        Self { variables, shapes, frames, uniform_priority: model.uniform_priority(), unfinished }
     }
 
     pub fn frame(&self, owner: Option<ProcTypeId>) -> &Frame {

@@ -19,7 +19,6 @@ pub struct Program {
     pub tables: Tables,
     pub sites: usize,
     pub uses_timeout: bool,
-    pub has_rendezvous: bool,
     #[expect(dead_code, reason = "it keeps the code alive")]
     pub machine: Machine,
 }
@@ -52,6 +51,8 @@ pub struct Entry {
     pub proc_type: ProcTypeId,
     pub site: SiteId,
     pub number: i32,
+    /// False if `moves` does nothing.
+    pub has_moves: bool,
     pub valid_end: bool,
     pub progress: bool,
 }

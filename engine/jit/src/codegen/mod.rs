@@ -102,15 +102,15 @@ pub fn compile(model: &Model, allowance: &dyn Allowance) -> Result<Program, Comp
     for ((id, role), code) in roles.into_iter().zip(machine.finish().map_err(CompileError::Machine)?) {
         let of_type = &mut entries[seating.kinds[id.index()].origin as usize..];
         match role {
-            Role::Moves(location) => of_type[location].moves = code,
+            Role::Moves(location) => (of_type[location].moves, of_type[location].has_moves) = (code, true),
             Role::Answers(location) => of_type[location].answers = code,
             Role::Continues(location) => of_type[location].continues = code,
             Role::Setup => setups[id.index()] = code,
         }
     }
-    let (uses_timeout, has_rendezvous) = (facts.uses_timeout, layout.has_rendezvous());
+    let uses_timeout = facts.uses_timeout;
     let (tables, sites) = (Tables { settled_channels: facts.settled_channels, ..shared.tables }, model.sites.len());
-    Ok(Program { layout, seating, entries, setups, tables, sites, uses_timeout, has_rendezvous, machine })
+    Ok(Program { layout, seating, entries, setups, tables, sites, uses_timeout, machine })
 }
 
 /// The table of locations, still without code.
@@ -123,6 +123,7 @@ fn entries(facts: &Facts) -> Vec<Entry> {
         proc_type: ProcTypeId::default(),
         site: Default::default(),
         number: 0,
+        has_moves: false,
         valid_end: false,
         progress: false,
     };

@@ -1,10 +1,13 @@
 //! Expanding a state: calling each process's code, and finishing the steps that it hands back.
 
-use racewalk_model::ir::Then;
+use std::mem::MaybeUninit;
+
+use racewalk_model::ir::{MAX_PROCESSES, Then};
 use racewalk_model::space::{Allowance, Expansion, Fault, Interruption};
 use racewalk_report::ErrorKind;
 
-use super::{Deferred, SLACK, Scratch, copy_vector};
+use super::{Code, Deferred, SLACK, Scratch, copy_vector};
+use crate::layout::read;
 use crate::program::{Entry, Program};
 use crate::seating::Seat;
 
@@ -57,17 +60,25 @@ impl Scratch {
     /// The usual case, in which it does not matter which process a step belongs to.
     #[inline(always)]
     fn expand_state(&mut self, program: &Program, state: &[u8], allowance: &dyn Allowance) -> Result<(), Interruption> {
-        if program.has_rendezvous {
-            self.listeners = Self::occupants(program, state).fold(0, |listeners, (entry, _)| listeners | entry.listens);
+        let mut turns = [MaybeUninit::<(Code, &Seat)>::uninit(); MAX_PROCESSES + 1];
+        // Looking all processes up before calling any lets a wrong guess at a call's target be found out sooner.
+        let (mut listeners, mut movers) = (0, 0);
+        for (entry, seat) in Self::occupants(program, state) {
+            listeners |= entry.listens;
+            turns[usize::from(movers)].write((entry.moves, seat));
+            movers += u8::from(entry.has_moves);
         }
+        self.listeners = listeners;
         if program.layout.uniform_priority.is_none() {
             return self.expand_by_process(program, state, allowance);
         }
         let (filled, faults) = (self.filled(), self.faults.len());
         (self.timeout, self.depth) = (0, 0);
         let mut moved = false;
-        for (entry, seat) in Self::occupants(program, state) {
-            moved |= self.call(program, entry.moves, state, seat);
+        for turn in &turns[..usize::from(movers)] {
+            // SAFETY: the loop above has written every position below `movers`.
+            let (code, seat) = unsafe { turn.assume_init() };
+            moved |= self.call(program, code, state, seat);
         }
         let endless = !self.deferred.is_empty() && self.drain(program, allowance)? == Drained::Endless;
         if endless || !moved && program.uses_timeout {
@@ -129,7 +140,8 @@ impl Scratch {
     }
 
     fn check_end(&mut self, program: &Program, state: &[u8]) {
-        if program.processes(state).any(|(entry, _)| !entry.valid_end) {
+        let unfinished = program.layout.unfinished.is_some_and(|(offset, scalar)| read(state, offset, scalar) != 0);
+        if unfinished || program.processes(state).any(|(entry, _)| !entry.valid_end) {
             self.report(Fault::InvalidEnd);
         }
     }

@@ -7,7 +7,7 @@ use racewalk_report::ErrorKind;
 use super::edge::{Event, Mode, Turn};
 use super::eval::Scope;
 use super::{Failure, Interpreter, Path, State, Trap};
-use crate::ir::Then;
+use crate::ir::{SiteId, Then};
 use crate::lasso::Lasso;
 use crate::space::{Allowance, Fault};
 
@@ -74,11 +74,21 @@ impl Interpreter<'_> {
                 }
             }
         }
-        if state.processes.iter().any(|process| !self.location(process).valid_end) {
-            let message = "no process can move, and not all have finished".to_owned();
+        if let Some((_, message)) = self.bad_end(state) {
+            let message = message.to_owned();
             steps.add_failure(Failure { fault: Fault::InvalidEnd, message, path: Path::default() });
         }
         Ok(steps)
+    }
+
+    /// What to blame and why, if it is an error for a state to have no step.
+    pub fn bad_end(&self, state: &State) -> Option<(SiteId, &'static str)> {
+        let mut locations = state.processes.iter().rev().map(|process| self.location(process));
+        if let Some(stuck) = locations.find(|location| !location.valid_end) {
+            return Some((stuck.site, "no process can move, and not all have finished"));
+        }
+        let unfinished = self.model.unfinished.filter(|&var| self.values(&state.globals, var) != [0])?;
+        Some((self.model[unfinished].site, "the run ends while this block still expects events"))
     }
 
     /// Adds the steps that one process begins, and tells whether it has an executable edge.

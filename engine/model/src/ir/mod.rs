@@ -44,6 +44,8 @@ pub struct Model {
     /// The processes of the first state, in pid order. Each is created as by [`Effect::Run`] with zero arguments
     /// and its type's priority. They and their channels must fit [`MAX_PROCESSES`] and [`MAX_CHANNELS`].
     pub initial: Vec<ProcTypeId>,
+    /// A global scalar that must be 0 in a state with no step. Its declaration is blamed if nothing else is wrong.
+    pub unfinished: Option<VarId>,
     /// Temporal properties, in source order.
     pub claims: Vec<Claim>,
 }

@@ -1,6 +1,6 @@
 //! The statements that are one step.
 
-use racewalk_model::ir::{BinaryOp, Demand, Edge, Effect, Expr, SiteId, Trigger};
+use racewalk_model::ir::{BinaryOp, Demand, Edge, Effect, Expr, Scalar, SiteId, Trigger};
 use racewalk_report::ErrorKind;
 
 use super::graph::Step;
@@ -74,7 +74,7 @@ impl<'a> Lowering<'a, '_> {
                 let variable = self.variable(target);
                 let scalar = variable.as_ref().map(|variable| self.model[variable.var].ty.scalar);
                 let name = target[target.len() - 1].name.text;
-                let value = self.value_for(scalar.unwrap_or(racewalk_model::ir::Scalar::Int), name, value);
+                let value = self.value_for(scalar.unwrap_or(Scalar::Int), name, value);
                 Some(Effect::Assign(variable?, value))
             }
         }

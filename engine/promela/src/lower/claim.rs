@@ -6,7 +6,7 @@ use racewalk_model::ir::{BinaryOp, Claim, Formula, Property, Trigger, UnaryOp};
 
 use super::Lowering;
 use super::automaton::Setting;
-use super::graph::{Graph, NodeKind};
+use super::graph::Graph;
 use crate::syntax::ast::{self, Body, Connective, ExprKind, Modality, Name, Unit};
 
 /// A never claim that is still to be laid out.
@@ -46,8 +46,7 @@ impl<'a> Lowering<'a, '_> {
         let graph = self.graph("", body);
         self.names.close_scope(scope);
         for node in &graph.nodes {
-            if matches!(&node.kind, NodeKind::Step(step) if matches!(step.edge.trigger, Trigger::Send(_) | Trigger::Receive(_)))
-            {
+            if matches!(node.trigger(), Some(Trigger::Send(_) | Trigger::Receive(_))) {
                 self.error("misplaced", node.pos, "a never claim only watches, so it cannot send or receive");
             }
         }

@@ -6,7 +6,7 @@ use racewalk_model::ir::{Edge, SiteId, Trigger, VarId};
 
 use super::Lowering;
 use super::action::doing;
-use super::graph::{Escape, Graph, Node, NodeId, NodeKind, Region, Step};
+use super::graph::{Graph, Node, NodeId, NodeKind, Region, Step};
 use super::labels::ScopeId;
 use crate::diagnostics::{Pos, Problem};
 use crate::syntax::ast::{Action, BlockKind, Body, Declaration, Excerpt, ExprKind, Name, Statement, StatementKind};
@@ -31,8 +31,8 @@ pub struct Flow<'f, 'a, 'd> {
     pub lowering: &'f mut Lowering<'a, 'd>,
     pub graph: Graph<'a>,
     /// The name of the process type.
-    name: &'a str,
-    region: Region,
+    pub name: &'a str,
+    pub region: Region,
     pub scope: ScopeId,
     /// The scope of the innermost braces that are not those of an `atomic` or a `d_step`.
     plain_scope: ScopeId,
@@ -40,12 +40,12 @@ pub struct Flow<'f, 'a, 'd> {
     pub loop_exits: Vec<NodeId>,
     /// The counters of `for (message in channel)`, of which each scope has one.
     pub counters: HashMap<ScopeId, VarId>,
-    gotos: Vec<(NodeId, ScopeId, Name<'a>)>,
+    pub gotos: Vec<(NodeId, ScopeId, Name<'a>)>,
     /// The `goto`s and `break`s that have their destinations.
-    jumps: Vec<NodeId>,
+    pub jumps: Vec<NodeId>,
     /// Whether there has been a statement, after which a declaration is a step.
     has_begun: bool,
-    numbered: i32,
+    pub numbered: i32,
     /// The place of the statement being read.
     pub pos: Pos,
 }
@@ -71,12 +71,7 @@ impl<'a> Lowering<'a, '_> {
         let site = flow.lowering.made_up_site(body.close);
         let exit = flow.step(Edge { trigger: Trigger::Exit, ..Edge::default() }, site);
         flow.graph.start = flow.then(statements, exit).first;
-        flow.resolve_gotos();
-        // A jump keeps control if it stays among atomic sequences, even if it goes from one to another.
-        for jump in flow.jumps {
-            let nodes = &mut flow.graph.nodes;
-            nodes[jump].keeps_control = nodes[jump].region.is_atomic && nodes[nodes[jump].next].region.is_atomic;
-        }
+        flow.resolve_jumps();
         flow.graph
     }
 }
@@ -264,126 +259,5 @@ impl<'a> Flow<'_, 'a, '_> {
         self.lowering.model.sites[site.index()].assertion = matches!(action, Action::Assert(_));
         let edge = self.lowering.action(action);
         self.step(edge, site)
-    }
-
-    fn goto_or_break(&mut self, statement: &Statement<'a>) -> Piece {
-        let site = self.site(statement.excerpt);
-        // A label that means something to a check needs a place for the process to stand.
-        let is_observed = statement.labels.iter().any(|label| {
-            ["end", "progress", "accept"].iter().any(|prefix| label.text.starts_with(prefix))
-                || self.lowering.names.watched_labels.contains(&(self.name, label.text))
-        });
-        let stop = is_observed.then(|| self.step(Edge::default(), site));
-        let jump = self.jump(site, self.loop_exits.last().copied().unwrap_or(self.graph.nodes.len()));
-        match statement.kind {
-            StatementKind::Goto(label) => self.gotos.push((jump.first, self.scope, label)),
-            _ if self.loop_exits.is_empty() => {
-                self.lowering.error("misplaced", statement.pos, "`break` can only be in a `do` or a `for` loop");
-            }
-            _ => self.check_jump(jump.first),
-        }
-        self.then(stop, jump)
-    }
-
-    fn resolve_gotos(&mut self) {
-        for (jump, scope, label) in std::mem::take(&mut self.gotos) {
-            if let Some(destination) = self.graph.labels.seen_from(scope, label.text) {
-                self.graph.nodes[jump].next = destination;
-                self.check_jump(jump);
-            } else {
-                let problem = Problem::error("unknown_label", label.pos, format!("there is no label `{}`", label.text));
-                self.lowering.diagnostics.fail_misspelt::<()>(problem, label.text, self.graph.labels.names());
-            }
-        }
-    }
-
-    fn check_jump(&mut self, jump: NodeId) {
-        let node = &self.graph.nodes[jump];
-        let (from, to) = (node.region, self.graph.nodes[node.next].region);
-        if from.d_step != to.d_step {
-            let way = if from.d_step.is_some() { "out of" } else { "into" };
-            let problem = Problem::error("d_step_jump", node.pos, format!("this jumps {way} a `d_step`"));
-            self.lowering.diagnostics.report(problem.help("use `atomic`, which allows jumps"));
-        }
-        self.jumps.push(jump);
-    }
-
-    fn block(&mut self, kind: BlockKind, read: impl FnOnce(&mut Self) -> Piece) -> Piece {
-        let (block, outer) = (self.add(NodeKind::Link), self.region);
-        let opens_d_step = kind == BlockKind::DStep && outer.d_step.is_none();
-        self.region.is_atomic |= kind == BlockKind::Atomic;
-        if opens_d_step {
-            self.region.d_step = Some(block);
-        }
-        let body = self.scoped(kind, read);
-        self.region = outer;
-        self.refuse_opening_label(body.first);
-        self.graph.nodes[block].kind = NodeKind::Block(body.first);
-        self.number(block);
-        if opens_d_step {
-            // Seen from outside, a `d_step` is one statement, which has a `next` of its own.
-            let exit = self.add(NodeKind::Link);
-            (self.graph.nodes[body.exit].next, self.graph.nodes[block].next) = (exit, exit);
-            return Piece { first: block, exit, last: block };
-        }
-        if kind == BlockKind::Atomic && !outer.is_atomic {
-            self.graph.nodes[body.last].keeps_control = false;
-        }
-        Piece { first: block, ..body }
-    }
-
-    /// A process waits before the braces, so it would never be at such a label. It does come back to a loop.
-    fn refuse_opening_label(&mut self, first: NodeId) {
-        let node = &self.graph.nodes[first];
-        if let Some(label) =
-            node.labels.first().filter(|_| !matches!(node.kind, NodeKind::Choice { is_loop: true, .. }))
-        {
-            let message =
-                format!("the label `{label}` cannot be on the first statement of a block, an inline or an `unless`");
-            let help = "put it before the braces, or put `skip;` before it";
-            self.lowering.diagnostics.report(Problem::error("misplaced", node.pos, message).help(help));
-        }
-    }
-
-    fn unless(&mut self, main: &Statement<'a>, escape: &Statement<'a>, end: Excerpt<'a>) -> Piece {
-        // SPIN moves the escape of a labelled block into the block.
-        if let (StatementKind::Block(kind @ (BlockKind::Plain | BlockKind::Atomic), statements), [_, ..]) =
-            (main.kind, main.labels)
-        {
-            let inner = Statement { labels: &[], kind: StatementKind::Block(BlockKind::Plain, statements), ..*main };
-            let piece = self.block(kind, |this| this.unless(&inner, escape, end));
-            self.label(main.labels, piece.first);
-            return piece;
-        }
-        let (index, outer) = (self.graph.escapes.len(), self.region.escape);
-        self.graph.escapes.push(Escape { first: 0, outer });
-        if self.region.d_step.is_some() {
-            let problem =
-                Problem::warning("ignored", escape.pos, "this escape is never taken, since it is in a `d_step`");
-            self.lowering.diagnostics.report(problem);
-        } else {
-            self.region.escape = Some(index);
-        }
-        let main = self.unless_side(main);
-        self.region.escape = outer;
-        let escape = self.unless_side(escape);
-        self.graph.escapes[index].first = escape.first;
-        self.numbered += 1;
-        let site = self.site(end);
-        let join = self.join(site);
-        self.then(escape, join.into());
-        self.then(main, join.into())
-    }
-
-    /// Plain braces here only group, and are no place to stand.
-    fn unless_side(&mut self, side: &Statement<'a>) -> Piece {
-        let piece = match (side.kind, side.labels) {
-            (StatementKind::Block(BlockKind::Plain, statements), []) => {
-                self.scoped(BlockKind::Plain, |this| this.steps(statements, false))
-            }
-            _ => self.steps(std::slice::from_ref(side), false),
-        };
-        self.refuse_opening_label(piece.first);
-        piece
     }
 }

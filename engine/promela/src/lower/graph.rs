@@ -3,7 +3,7 @@
 //! Where a process can stand decides how many states there are, so the graph keeps the distinctions that SPIN makes.
 //! Standing before a block differs from standing before the loop that opens it, for one.
 
-use racewalk_model::ir::{Edge, SiteId};
+use racewalk_model::ir::{Edge, SiteId, Trigger};
 
 use super::exclusive::ChannelUse;
 use super::labels::Labels;
@@ -94,6 +94,10 @@ impl Graph<'_> {
 impl Node<'_> {
     pub fn has_label_starting(&self, prefix: &str) -> bool {
         self.labels.iter().any(|label| label.starts_with(prefix))
+    }
+
+    pub fn trigger(&self) -> Option<&Trigger> {
+        if let NodeKind::Step(step) = &self.kind { Some(&step.edge.trigger) } else { None }
     }
 
     pub fn is_else(&self) -> bool {

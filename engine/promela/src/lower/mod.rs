@@ -14,6 +14,7 @@ mod flow;
 mod fold;
 mod graph;
 mod hidden;
+mod jumps;
 mod labels;
 mod loops;
 mod message;
@@ -21,6 +22,7 @@ mod names;
 mod print;
 mod process;
 mod reference;
+mod regions;
 mod remote;
 mod trace;
 mod truncation;
@@ -29,7 +31,7 @@ mod walk;
 
 use std::collections::HashMap;
 
-use racewalk_model::ir::{Effect, Expr, Model, ProcTypeId, Ref, Scalar, Site, SiteId, VarId};
+use racewalk_model::ir::{Effect, Expr, Model, ProcTypeId, Ref, Scalar, Site, SiteId, Then, VarId};
 
 use self::claim::Never;
 use self::declare::Declared;
@@ -148,7 +150,7 @@ impl<'a> Lowering<'a, '_> {
         let Some(last) = self.last else { return };
         let edges = self.model.proc_types.iter_mut().flat_map(|ty| &mut ty.locations).flat_map(|at| &mut at.edges);
         // A `d_step` is one move, so it sees the mover before it to its end.
-        for edge in edges.filter(|edge| edge.then != racewalk_model::ir::Then::Deterministic) {
+        for edge in edges.filter(|edge| edge.then != Then::Deterministic) {
             edge.effects.push(Effect::Assign(scalar(last), Expr::Pid));
         }
     }

@@ -7,7 +7,7 @@ use racewalk_model::ir::{BinaryOp, Demand, Edge, Effect, Expr, Scalar, SiteId, T
 use racewalk_report::ErrorKind;
 
 use super::automaton::Setting;
-use super::graph::{Graph, NodeKind};
+use super::graph::Graph;
 use super::{Lowering, fold, scalar, walk};
 use crate::diagnostics::Pos;
 use crate::syntax::ast::{Body, Direction, Head};
@@ -33,6 +33,10 @@ struct Monitor {
     moves: Vec<(i32, Operation, i32)>,
     /// The closing brace, which is also where a `notrace` rests once it cannot match.
     end: i32,
+    /// Where a run may stop.
+    valid_ends: Vec<i32>,
+    /// Whether it is anywhere else.
+    unfinished: VarId,
 }
 
 fn operation(edge: &Edge) -> Option<Operation> {
@@ -58,8 +62,7 @@ impl<'a> Lowering<'a, '_> {
         self.is_in_trace = false;
         self.names.close_scope(scope);
         for node in &graph.nodes {
-            if matches!(&node.kind, NodeKind::Step(step) if matches!(step.edge.trigger, Trigger::Always | Trigger::When(_)))
-            {
+            if matches!(node.trigger(), Some(Trigger::Always | Trigger::When(_))) {
                 self.error("misplaced", node.pos, "a `trace` or `notrace` block can hold only sends and receives");
             }
         }
@@ -71,13 +74,18 @@ impl<'a> Lowering<'a, '_> {
         let locations = self.lay_out(&graph, Setting::default()).locations;
         let is_end = |edges: &[Edge]| edges.iter().any(|edge| matches!(edge.trigger, Trigger::Exit));
         let end = locations.iter().position(|location| is_end(&location.edges)).unwrap_or(locations.len()) as i32;
+        let valid_ends = (0..).zip(&locations).filter(|(_, at)| at.valid_end).map(|(number, _)| number);
         let mut monitor = Monitor {
             variable: self.internal_variable("trace", Scalar::Int, site),
             is_negated,
             moves: Vec::new(),
             end,
+            valid_ends: valid_ends.chain((end as usize == locations.len()).then_some(end)).collect(),
+            unfinished: self.internal_variable("unfinished", Scalar::Unsigned(1), site),
         };
-        let mut size = 0;
+        self.model.unfinished = Some(monitor.unfinished);
+        self.add_setup(site, vec![monitor.note_if_unfinished()]);
+        let mut size = monitor.valid_ends.len();
         for (from, edge) in (0..).zip(&locations).flat_map(|(from, at)| at.edges.iter().map(move |edge| (from, edge))) {
             monitor.moves.extend(operation(edge).map(|operation| (from, operation, edge.target as i32)));
             walk::trigger(edge, &mut |expr| size += 8 + walk::size(expr));
@@ -85,6 +93,9 @@ impl<'a> Lowering<'a, '_> {
         for index in 0..self.processes.len() {
             let mut graph = std::mem::take(&mut self.processes[index].graph);
             for step in graph.steps_mut() {
+                if matches!(step.edge.trigger, Trigger::Exit) {
+                    step.edge.effects.push(monitor.excuse_if_last_process());
+                }
                 let Some(actual) = operation(&step.edge) else { continue };
                 if self.charge(4 * size * walk::size(&actual.channel), pos).is_some() {
                     step.edge.effects.splice(0..0, monitor.effects(&actual));
@@ -96,6 +107,23 @@ impl<'a> Lowering<'a, '_> {
 }
 
 impl Monitor {
+    fn note_if_unfinished(&self) -> Effect {
+        let is_elsewhere = |&end: &i32| Expr::binary(BinaryOp::Ne, Expr::Load(scalar(self.variable)), Expr::Const(end));
+        Effect::Assign(
+            scalar(self.unfinished),
+            fold::joined(BinaryOp::And, 1, self.valid_ends.iter().map(is_elsewhere).collect()),
+        )
+    }
+
+    /// As in SPIN, a run in which every process finishes may stop anywhere.
+    fn excuse_if_last_process(&self) -> Effect {
+        let others_remain = Expr::binary(BinaryOp::Gt, Expr::ProcessCount, Expr::Const(1));
+        Effect::Assign(
+            scalar(self.unfinished),
+            Expr::binary(BinaryOp::And, Expr::Load(scalar(self.unfinished)), others_remain),
+        )
+    }
+
     fn effects(&self, actual: &Operation) -> Vec<Effect> {
         let equal = |left: Expr, right: &Expr| fold::binary(BinaryOp::Eq, left, right.clone());
         let location = || Expr::Load(scalar(self.variable));
@@ -129,6 +157,10 @@ impl Monitor {
         };
         let holds = fold::binary(BinaryOp::Or, fold::not(is_watched.clone()), is_allowed);
         let next = fold::conditional(is_watched, fold::conditional(is_one_match, target, unmatched), location());
-        vec![Effect::Assert(Demand { kind: ErrorKind::Trace, holds }), Effect::Assign(scalar(self.variable), next)]
+        vec![
+            Effect::Assert(Demand { kind: ErrorKind::Trace, holds }),
+            Effect::Assign(scalar(self.variable), next),
+            self.note_if_unfinished(),
+        ]
     }
 }

@@ -11,8 +11,8 @@ macro_rules! walks {
                 Expr::Const(_) | Expr::Pid | Expr::ProcessCount | Expr::Timeout | Expr::Message(_) => {}
                 Expr::FirstPid(_) | Expr::AnyProgress => {}
                 Expr::Load(variable) => (&$($mut)? variable.indexes).into_iter().for_each(visit),
-                Expr::Unary(_, operand) | Expr::Len(operand) | Expr::Full(operand) | Expr::At(operand, ..) => visit(operand),
-                Expr::LocationNumber(pid) | Expr::Priority(pid) | Expr::Enabled(pid) => visit(pid),
+                Expr::Unary(_, operand) | Expr::Len(operand) | Expr::Full(operand) => visit(operand),
+                Expr::At(pid, ..) | Expr::LocationNumber(pid) | Expr::Priority(pid) | Expr::Enabled(pid) => visit(pid),
                 Expr::HeldByOther(_, value) => visit(value),
                 Expr::Binary(_, left, right) => [left, right].into_iter().for_each(|operand| visit(operand)),
                 Expr::Cond(test, yes, no) => [test, yes, no].into_iter().for_each(|operand| visit(operand)),
@@ -53,7 +53,10 @@ macro_rules! walks {
             match &$($mut)? edge.trigger {
                 Trigger::Always | Trigger::Exit => {}
                 Trigger::When(condition) => visit(condition),
-                Trigger::Send(send) => [&$($mut)? send.channel].into_iter().chain(&$($mut)? send.fields).for_each(visit),
+                Trigger::Send(send) => {
+                    visit(&$($mut)? send.channel);
+                    (&$($mut)? send.fields).into_iter().for_each(visit);
+                }
                 Trigger::Receive(receive) => $pattern(&$($mut)? receive.pattern, visit),
             }
         }
@@ -70,7 +73,8 @@ macro_rules! walks {
             match formula {
                 Atom(atom) => visit(atom),
                 Not(a) | Next(a) | Always(a) | Eventually(a) => $formula(a, visit),
-                And(a, b) | Or(a, b) | Implies(a, b) | Equivalent(a, b) | Until(a, b) | WeakUntil(a, b) | Release(a, b) => {
+                And(a, b) | Or(a, b) | Implies(a, b) | Equivalent(a, b)
+                | Until(a, b) | WeakUntil(a, b) | Release(a, b) => {
                     $formula(a, visit);
                     $formula(b, visit);
                 }

@@ -106,7 +106,7 @@ impl<'a> Preprocessor<'a, '_> {
             self.diagnostics.report(problem.help(if is_quoted {
                 "put it beside this file, or give its folder with -I"
             } else {
-                "a name in angle brackets is looked for only in -I folders; use double quotes for a file beside this one"
+                "`<name>` is looked for only in -I folders; use double quotes for a file beside this one"
             }));
         } else if self.input.files.len() + self.files.wanted.len() > limits::FILES {
             return self.halt(Problem::limit(pos, format!("the includes try more than {} paths", limits::FILES)));

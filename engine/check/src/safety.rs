@@ -23,7 +23,7 @@ pub fn check(session: &Session, model: &Model, diagnostics: &mut Vec<Diagnostic>
     let interpreter = Interpreter::new(model);
     match interpreter.initial() {
         Ok(initial) => search(session, &interpreter, &initial, &mut check, diagnostics)?,
-        Err(failure) => check.errors.push(Replayer::new(&interpreter).error(failure, &State::default(), Vec::new())),
+        Err(failed) => check.errors.push(Replayer::new(&interpreter).error(failed.0, &failed.1, Vec::new())),
     }
     check.verdict = match check.reason {
         _ if !check.errors.is_empty() => Verdict::Violated,

@@ -136,6 +136,9 @@ impl<'a, S: StateSpace> Search<'a, S> {
 
     fn run(&mut self, settings: Settings) -> Result<(), Reason> {
         self.monitor.poll()?;
+        if self.monitor.budget.exceeded() {
+            return Err(Reason::Memory);
+        }
         while !self.current.blocks().is_empty() && (settings.keep_going || self.faults.is_empty()) {
             self.keep_early_history();
             if settings.depth == Some(self.counts.depth) {

@@ -16,7 +16,7 @@ const STATES: usize = 300;
 /// In each state, both give the same successors, as often, and the same errors. A whole job then gives the plain
 /// search's counts, and a shortest trace for each error.
 pub fn compare(source: &str) -> Comparison {
-    let Some(model) = translate(source) else { return Comparison::Skipped("rejected") };
+    let Ok(model) = translate(source) else { return Comparison::Skipped("rejected") };
     match compare_states(&model).and_then(|()| compare_job(source, &model)) {
         Ok(()) => Comparison::Same,
         Err(difference) => Comparison::Different(difference),

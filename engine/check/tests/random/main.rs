@@ -13,7 +13,7 @@ use std::path::Path;
 
 use racewalk_model::ir::Model;
 use racewalk_promela::Translation;
-use racewalk_report::{Check, Control, Input, Job, Limits, Options, Outcome, Selection};
+use racewalk_report::{Check, Control, Input, Job, Limits, Options, Outcome, Selection, Severity};
 
 enum Comparison {
     Same,
@@ -23,10 +23,14 @@ enum Comparison {
     Different(String),
 }
 
-fn translate(source: &str) -> Option<Box<Model>> {
+/// The model, or the code of its first error.
+fn translate(source: &str) -> Result<Box<Model>, String> {
     match racewalk_promela::translate(&Input::single("random.pml", source)) {
-        Translation::Accepted(model, _) => Some(model),
-        _ => None,
+        Translation::Accepted(model, _) => Ok(model),
+        Translation::Rejected(mut diagnostics) => {
+            Err(diagnostics.remove(diagnostics.iter().position(|d| d.severity == Severity::Error).unwrap()).code)
+        }
+        Translation::NeedFiles(_) => unreachable!("random models include nothing"),
     }
 }
 

@@ -10,10 +10,10 @@ use serde_json::Value;
 use crate::{Comparison, check, translate};
 
 pub fn compare(oracle: &Path, source: &str) -> Comparison {
-    if translate(source).is_none() {
+    if let Err(code) = translate(source) {
         let accepted = ask(oracle, source)["accepted"] == true;
         return if accepted {
-            Comparison::Different("only SPIN accepts it".to_owned())
+            Comparison::Different(format!("only SPIN accepts it ({code})"))
         } else {
             Comparison::Skipped("both refuse it")
         };

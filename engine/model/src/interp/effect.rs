@@ -25,8 +25,8 @@ impl Draft {
 }
 
 impl Interpreter<'_> {
-    /// The first state, or the error met while building it.
-    pub fn initial(&self) -> Result<State, Failure> {
+    /// The first state, or the error met while building it, with as much of the state as there was.
+    pub fn initial(&self) -> Result<State, Box<(Failure, State)>> {
         let state = State { globals: self.new_frame(None, 0), processes: Vec::new() };
         let mut draft = Draft::new(state, SiteId::default());
         let built = self.set_up(&mut draft, Scope::default(), &self.model.setup).and_then(|()| {
@@ -35,9 +35,10 @@ impl Interpreter<'_> {
         });
         match built {
             Ok(()) => Ok(draft.state),
-            Err(Trap { kind, message }) => {
-                Err(Failure { fault: Fault::At(kind, draft.site), message, path: Path::default() })
-            }
+            Err(Trap { kind, message }) => Err(Box::new((
+                Failure { fault: Fault::At(kind, draft.site), message, path: Path::default() },
+                draft.state,
+            ))),
         }
     }
 

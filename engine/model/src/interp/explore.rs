@@ -23,7 +23,7 @@ pub fn explore(model: &Model, max_states: usize) -> Option<Exploration> {
     let mut found = Exploration::default();
     let initial = match interpreter.initial() {
         Ok(initial) => initial,
-        Err(failure) => return Some(Exploration { faults: BTreeMap::from([(failure.fault, 0)]), ..found }),
+        Err(failed) => return Some(Exploration { faults: BTreeMap::from([(failed.0.fault, 0)]), ..found }),
     };
     let mut seen = HashSet::from([initial.clone()]);
     let mut queue = VecDeque::from([(initial, 0)]);

@@ -1,0 +1,130 @@
+//! Runs racewalk and SPIN in turn on the same models, and compares their counts, time and memory.
+
+mod measure;
+mod spin;
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use clap::Parser;
+
+use crate::measure::{Counts, Run, best_of, timed};
+use crate::spin::Pan;
+
+const RACEWALK: &str = env!("CARGO_BIN_EXE_racewalk");
+const MEGABYTE: f64 = (1 << 20) as f64;
+/// A start-up is short and noisy, so it is timed this many times more often.
+const START_UP_REPEATS: usize = 5;
+
+#[derive(Parser)]
+#[command(about = "Compares racewalk with SPIN, which must be installed, as must gcc")]
+struct Options {
+    /// Models, or folders of .pml files [default: bench/models, or examples with --start-up]
+    paths: Vec<PathBuf>,
+    /// racewalk's threads [default: one per core]
+    #[arg(long)]
+    threads: Option<usize>,
+    /// Time each tool this often, and keep its best run
+    #[arg(long, default_value_t = 3, value_parser = clap::value_parser!(u16).range(1..))]
+    runs: u16,
+    /// Time `racewalk check` against `spin -run`, both as whole processes, and not the search
+    #[arg(long)]
+    start_up: bool,
+    /// `cargo bench` adds this.
+    #[arg(long, hide = true)]
+    bench: bool,
+}
+
+fn main() -> Result<()> {
+    let options = Options::parse();
+    let default =
+        Path::new(env!("CARGO_MANIFEST_DIR")).join(if options.start_up { "examples" } else { "bench/models" });
+    let models = models(if options.paths.is_empty() { std::slice::from_ref(&default) } else { &options.paths })?;
+    let compare = if options.start_up { compare_start_up } else { compare_search };
+    if options.start_up {
+        println!("| Model | spin -run, ms | racewalk, ms | Speed |\n|---|--:|--:|--:|");
+    } else {
+        println!("| Model | States | SPIN, s | racewalk, s | Speed | SPIN, MB | racewalk, MB | Memory |");
+        println!("|---|--:|--:|--:|--:|--:|--:|--:|");
+    }
+    let mut ratios = Vec::new();
+    for model in &models {
+        ratios.push(compare(model, &options).with_context(|| model.display().to_string())?);
+    }
+    summarise("Speed", ratios.iter().map(|ratios| ratios.speed).collect());
+    summarise("Memory", ratios.iter().filter_map(|ratios| ratios.memory).collect());
+    Ok(())
+}
+
+/// SPIN's figures divided by racewalk's.
+struct Ratios {
+    speed: f64,
+    memory: Option<f64>,
+}
+
+fn models(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
+    let mut models = Vec::new();
+    for path in paths {
+        let path = path.canonicalize().with_context(|| path.display().to_string())?;
+        if path.is_file() {
+            models.push(path);
+            continue;
+        }
+        let mut files = path.read_dir()?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<PathBuf>>>()?;
+        files.retain(|file| file.extension().is_some_and(|extension| extension == "pml"));
+        files.sort();
+        models.append(&mut files);
+    }
+    ensure!(!models.is_empty(), "there are no models");
+    Ok(models)
+}
+
+fn racewalk(model: &Path, options: &Options, arguments: &[&str]) -> Result<Run> {
+    let mut command = Command::new(RACEWALK);
+    command.arg("check").args(arguments).arg(model).env_remove("RACEWALK_SERVER");
+    command.args(options.threads.map(|threads| format!("--threads={threads}")));
+    let run = timed(&mut command)?;
+    ensure!(matches!(run.status.code(), Some(0 | 1)), "racewalk did not finish:\n{}", run.output);
+    Ok(run)
+}
+
+fn compare_search(model: &Path, options: &Options) -> Result<Ratios> {
+    let search = || racewalk(model, options, &["--json", "--safety", "--no-reduce", "--keep-going"]);
+    let report: serde_json::Value = serde_json::from_str(&search()?.output)?;
+    let count = |name: &str| report["checks"][0][name].as_u64().with_context(|| format!("racewalk gave no {name}"));
+    let counts = Counts { states: count("states")?, transitions: count("transitions")? };
+    let pan = Pan::prepare(model, counts)?;
+    let (theirs, ours) = best_of(options.runs.into(), || pan.search(), search)?;
+    let (speed, memory) = (theirs.time.div_duration_f64(ours.time), theirs.memory as f64 / ours.memory as f64);
+    println!(
+        "| {} | {} | {:.2} | {:.3} | {speed:.1}x | {:.0} | {:.0} | {memory:.1}x |",
+        name(model),
+        counts.states,
+        theirs.time.as_secs_f64(),
+        ours.time.as_secs_f64(),
+        theirs.memory as f64 / MEGABYTE,
+        ours.memory as f64 / MEGABYTE,
+    );
+    Ok(Ratios { speed, memory: Some(memory) })
+}
+
+fn compare_start_up(model: &Path, options: &Options) -> Result<Ratios> {
+    let runs = usize::from(options.runs) * START_UP_REPEATS;
+    let (theirs, ours) = best_of(runs, || spin::whole_run(model), || racewalk(model, options, &[]))?;
+    let speed = theirs.time.div_duration_f64(ours.time);
+    let milliseconds = |time: Duration| time.as_secs_f64() * 1000.0;
+    println!("| {} | {:.0} | {:.1} | {speed:.0}x |", name(model), milliseconds(theirs.time), milliseconds(ours.time));
+    Ok(Ratios { speed, memory: None })
+}
+
+fn name(model: &Path) -> String {
+    model.file_name().unwrap_or_default().to_string_lossy().trim_end_matches(".pml").to_owned()
+}
+
+fn summarise(what: &str, ratios: Vec<f64>) {
+    let Some(worst) = ratios.iter().copied().reduce(f64::min) else { return };
+    let mean = (ratios.iter().map(|ratio| ratio.ln()).sum::<f64>() / ratios.len() as f64).exp();
+    println!("\n{what}: {mean:.1}x in geometric mean, {worst:.1}x at worst.");
+}

@@ -92,7 +92,7 @@ impl<'a> Lowering<'a, '_> {
     /// Only a warning, since the variable may be given another channel, and the statement may never run.
     fn check_field_count(&mut self, path: Path<'a>, channel: &Expr, given: usize) -> bool {
         let declared = self.declared_channel(channel).map_or(given, |declared| declared.fields.len());
-        if declared != given {
+        if declared != given && !self.is_in_trace {
             let name = path[path.len() - 1].name.text;
             let message =
                 format!("the messages of `{name}` have {}, but this one has {given}", count(declared, "field"));

@@ -7,10 +7,10 @@ use racewalk_model::ir::Model;
 use racewalk_promela::{STACK_BYTES, Translation, translate};
 use racewalk_report::{Diagnostic, Input};
 
-/// Runs `work` with the stack that the front end asks for, and no more.
+/// Runs `work` with half the stack that the front end asks for, which leaves a margin for other compilers.
 pub fn on_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
     std::thread::scope(|scope| {
-        let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work);
+        let thread = std::thread::Builder::new().stack_size(STACK_BYTES / 2).spawn_scoped(scope, work);
         thread.unwrap().join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     })
 }

@@ -5,6 +5,7 @@ use std::panic::{self, AssertUnwindSafe};
 use std::sync::Arc;
 use std::thread;
 
+use racewalk_check::STACK_BYTES;
 use racewalk_proto::v1::event::Kind;
 use racewalk_report::{Job, Outcome};
 use tokio::sync::oneshot;
@@ -12,9 +13,6 @@ use tokio::sync::oneshot;
 use crate::job::JobHandle;
 use crate::result::JobResult;
 use crate::{Engine, wire};
-
-/// The front end recurses as deeply as a model nests. Pages that it does not touch cost nothing.
-const STACK_BYTES: usize = 64 << 20;
 
 /// Runs a job to its end. Whatever goes wrong on the way becomes its result.
 pub async fn run(engine: Engine, job: Job, handle: Arc<JobHandle>) -> JobResult {

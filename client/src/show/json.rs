@@ -41,6 +41,7 @@ struct Error<'a> {
     #[serde(flatten)]
     at: Message<'a>,
     steps: u64,
+    shortest: bool,
     trace: &'a [v1::Step],
     values: &'a [v1::Binding],
     processes: &'a [v1::Standing],
@@ -111,7 +112,15 @@ fn check(report::Check { summary, unreached, errors }: &report::Check) -> Check<
 }
 
 fn error(report::Counterexample { error, trace, values, processes }: &report::Counterexample) -> Error<'_> {
-    Error { kind: &error.kind, at: message(&error.message, &error.place), steps: error.steps, trace, values, processes }
+    Error {
+        kind: &error.kind,
+        at: message(&error.message, &error.place),
+        steps: error.steps,
+        shortest: error.shortest,
+        trace,
+        values,
+        processes,
+    }
 }
 
 fn diagnostic(diagnostic: &v1::Diagnostic) -> Diagnostic<'_> {

@@ -38,7 +38,12 @@ pub fn counterexample(out: &mut dyn Write, found: &Counterexample, main: &str, f
     if found.trace.is_empty() {
         writeln!(out, "This happens in the initial state, before any step.\n")?;
     } else {
-        writeln!(out, "The shortest run that gets there has {}:", words::count(found.trace.len() as u64, "step"))?;
+        let steps = words::count(found.trace.len() as u64, "step");
+        if found.error.shortest {
+            writeln!(out, "The shortest run that gets there has {steps}:")?;
+        } else {
+            writeln!(out, "This run gets there in {steps}. The error is too deep to tell whether a shorter one does:")?;
+        }
         table(out, &found.trace, main, full)?;
     }
     if found.error.kind == "invalid_end_state" {

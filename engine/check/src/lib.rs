@@ -13,17 +13,14 @@ use racewalk_report::{Control, Diagnostic, Job, Language, Outcome, Progress, Rep
 pub use self::memory::default_memory;
 use self::session::Session;
 
-/// Front ends and back ends recurse over expressions, whose depth is bounded to fit this.
-const STACK_BYTES: usize = 64 << 20;
+/// The stack that the thread which calls [`run`] must have. Front ends recurse over nested text.
+pub const STACK_BYTES: usize = racewalk_promela::STACK_BYTES;
+/// Back ends recurse only over expressions. There can be many of these threads, and address space may be limited.
+const SEARCH_STACK_BYTES: usize = 16 << 20;
 
-/// Runs a job to its end on threads of its own, and blocks meanwhile. `progress` is called about ten times a second.
+/// Runs a job to its end, and blocks meanwhile. `progress` is called about ten times a second.
 pub fn run(job: &Job, control: &Control, progress: &(dyn Fn(Progress) + Sync)) -> Outcome {
-    let session = Session::start(job, control, progress);
-    let threads = rayon::ThreadPoolBuilder::new().num_threads(session.threads()).stack_size(STACK_BYTES);
-    match threads.thread_name(|index| format!("search-{index}")).build() {
-        Ok(pool) => pool.install(|| check(&session).unwrap_or_else(Outcome::Failed)),
-        Err(error) => Outcome::Failed(format!("cannot start {} threads: {error}", session.threads())),
-    }
+    check(&Session::start(job, control, progress)).unwrap_or_else(Outcome::Failed)
 }
 
 fn check(session: &Session) -> Result<Outcome, String> {
@@ -37,10 +34,33 @@ fn check(session: &Session) -> Result<Outcome, String> {
             return Ok(Outcome::Done(Report { verdict: Verdict::Rejected, checks: Vec::new(), diagnostics }));
         }
     };
-    let mut checks = vec![safety::check(session, &model, &mut diagnostics)?];
+    let threads = session.threads();
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(SEARCH_STACK_BYTES);
+    let pool = pool.thread_name(|index| format!("search-{index}")).build();
+    let pool = pool.map_err(|error| format!("cannot start {threads} threads: {error}"))?;
+    let mut checks = vec![pool.install(|| safety::check(session, &model, &mut diagnostics))?];
     if session.job.options.selection == Selection::Everything {
         checks.extend(claims::unchecked(&model));
     }
     let verdict = checks.iter().map(|check| check.verdict).fold(Verdict::Verified, Verdict::max);
     Ok(Outcome::Done(Report { verdict, checks, diagnostics }))
+}
+
+#[cfg(test)]
+mod tests {
+    use racewalk_report::{ErrorKind, Input};
+
+    use super::*;
+
+    #[test]
+    fn a_leak_of_processes_is_found_behind_a_huge_state_space() {
+        let model = "proctype W() { end: false } init { do :: run W() od } active proctype Noise() { int n; do :: n++ :: n = 3 * n od }";
+        let (job, control) = (Job { input: Input::single("m.pml", model), ..Job::default() }, Control::default());
+        let mut session = Session::start(&job, &control, &|_| {});
+        session.patience = 1 << 20;
+        let Ok(Outcome::Done(report)) = check(&session) else { panic!("no report") };
+        let errors: Vec<_> =
+            report.checks[0].errors.iter().map(|error| (error.kind, error.trace.len(), error.shortest)).collect();
+        assert_eq!(errors, [(ErrorKind::TooManyProcesses, 254, false)]);
+    }
 }

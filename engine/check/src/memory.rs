@@ -12,8 +12,16 @@ pub fn default_memory() -> u64 {
     let membership = fs::read_to_string("/proc/self/cgroup").unwrap_or_default();
     let on_machine = machine.map_or(u64::MAX, |machine| machine.available_memory());
     let free = cgroup_room(Path::new("/sys/fs/cgroup"), &membership).min(on_machine);
+    // A table that grows is mapped twice for a while, and stacks and the allocator reserve far more than they use.
+    let free = free.min(address_space(&fs::read_to_string("/proc/self/limits").unwrap_or_default()) / 3);
     // The rest is for page tables, the allocator's slack and the process's neighbours.
     free / 8 * 7
+}
+
+/// What `ulimit -v` allows, as batch systems often set it. `limits` is the text of `/proc/self/limits`.
+fn address_space(limits: &str) -> u64 {
+    let soft = |line: &str| line.strip_prefix("Max address space")?.split_whitespace().next()?.parse().ok();
+    limits.lines().find_map(soft).unwrap_or(u64::MAX)
 }
 
 /// The least room that any cgroup above the process has left. `membership` is the text of `/proc/self/cgroup`.
@@ -73,6 +81,12 @@ mod tests {
     fn a_container_finds_its_version_1_limit_at_the_root() {
         let files = [("memory/memory.limit_in_bytes", "500\n"), ("memory/memory.usage_in_bytes", "100\n")];
         assert_eq!(room("5:cpu:/docker/abc\n4:memory:/docker/abc\n", &files), 400);
+    }
+
+    #[test]
+    fn the_soft_limit_on_address_space_counts() {
+        assert_eq!(address_space("Max open files  1024  4096  files\nMax address space  900  unlimited  bytes\n"), 900);
+        assert_eq!(address_space("Max address space  unlimited  unlimited  bytes\n"), u64::MAX);
     }
 
     #[test]

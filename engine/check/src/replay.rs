@@ -99,6 +99,7 @@ impl<'a> Replayer<'a> {
             values: interpreter.bindings(last),
             message: failure.message,
             trace,
+            shortest: true,
         }
     }
 

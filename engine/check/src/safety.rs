@@ -7,7 +7,7 @@ use racewalk_model::interp::{Interpreter, State};
 use racewalk_model::ir::Model;
 use racewalk_model::space::Fault;
 use racewalk_report::{Check, Diagnostic, Error, Phase, Reason, Severity, Verdict};
-use racewalk_search::{Goal, Guide, History, MAX_GOALS, Monitor, Settings, explore};
+use racewalk_search::{DeepError, Goal, Guide, History, MAX_GOALS, Monitor, Settings, explore};
 
 use crate::claims::not_begun;
 use crate::replay::{Replayer, Untraced};
@@ -52,7 +52,9 @@ fn search(
     };
 
     let (options, max_states) = (&session.job.options, session.job.limits.max_states);
-    let settings = Settings { keep_going: options.keep_going, depth: options.depth, max_states };
+    // Those two options ask about all errors, or about the early ones, and a deep one answers neither.
+    let patience = (!options.keep_going && options.depth.is_none()).then_some(session.patience);
+    let settings = Settings { keep_going: options.keep_going, depth: options.depth, max_states, patience };
     let found = session.limited(NAME, Phase::Searching, |monitor| explore(&mut compiled, settings, monitor));
     (check.states, check.transitions, check.depth) =
         (found.counts.states, found.counts.transitions, found.counts.depth);
@@ -61,9 +63,13 @@ fn search(
         check.unreached = unreached(interpreter.model(), &found.scratches);
     }
 
-    let goals = goals(interpreter.model(), &found.faults, options.keep_going);
-    let trace_all = |monitor: &Monitor| {
-        trace(interpreter, initial, &mut compiled, found.history, &goals, monitor, &mut check.errors)
+    let goals = match &found.deep {
+        Some(deep) => vec![Goal { depth: deep.steps().len() as u64, faults: deep.faults.clone() }],
+        None => goals(interpreter.model(), &found.faults, options.keep_going),
+    };
+    let trace_all = |monitor: &Monitor| match &found.deep {
+        Some(deep) => trace_deep(interpreter, initial, deep, monitor).map(|error| check.errors.push(error)),
+        None => trace(interpreter, initial, &mut compiled, found.history, &goals, monitor, &mut check.errors),
     };
     match session.tracing(NAME, found.counts, trace_all) {
         Ok(()) => Ok(()),
@@ -126,6 +132,20 @@ fn trace(
         }
     }
     Ok(())
+}
+
+fn trace_deep(
+    interpreter: &Interpreter,
+    initial: &State,
+    deep: &DeepError<Compiled>,
+    monitor: &Monitor,
+) -> Result<Error, Untraced> {
+    let ways = deep.steps().map(|leads_to| {
+        move |state: &State| deep.space.encode(interpreter, state).is_some_and(|vector| leads_to(&vector))
+    });
+    let error =
+        Replayer::new(interpreter).replay(initial, ways, &deep.faults, monitor, &mut monitor.budget.charge(0))?;
+    Ok(Error { shortest: false, ..error })
 }
 
 /// Says that an error was met, although it cannot be shown and so does not count.

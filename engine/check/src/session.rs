@@ -8,9 +8,14 @@ use racewalk_search::{Budget, Counts, Monitor};
 
 use crate::default_memory;
 
+/// A shortest trace is worth about ten seconds of one core.
+const PATIENCE: u64 = 1 << 32;
+
 pub struct Session<'a> {
     pub job: &'a Job,
     pub budget: Budget,
+    /// See [`Settings::patience`](racewalk_search::Settings::patience).
+    pub patience: u64,
     control: &'a Control,
     progress: &'a (dyn Fn(Progress) + Sync),
     started: Instant,
@@ -19,7 +24,7 @@ pub struct Session<'a> {
 impl<'a> Session<'a> {
     pub fn start(job: &'a Job, control: &'a Control, progress: &'a (dyn Fn(Progress) + Sync)) -> Self {
         let budget = Budget::new(job.limits.memory.unwrap_or(u64::MAX).min(default_memory()));
-        Self { job, budget, control, progress, started: Instant::now() }
+        Self { job, budget, patience: PATIENCE, control, progress, started: Instant::now() }
     }
 
     pub fn threads(&self) -> usize {

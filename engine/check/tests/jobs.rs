@@ -136,6 +136,37 @@ fn the_least_integer_can_be_divided_by_minus_one() {
 }
 
 #[test]
+fn the_deepest_expressions_fit_the_stacks() {
+    for (open, close) in [("x - (", ")"), ("a[", "]"), ("x || (x && ", ")"), ("(x -> 0 : ", ")"), ("!", "")] {
+        let model = |depth: usize| {
+            format!("byte x, a[1]; init {{ assert({}x{} == 9) }}", open.repeat(depth), close.repeat(depth))
+        };
+        let deepest =
+            move || (1..50).rev().map(|n| report(&model(50 * n), |_| {}).verdict).find(|&v| v != Verdict::Rejected);
+        let thread = std::thread::Builder::new().stack_size(racewalk_check::STACK_BYTES).spawn(deepest);
+        assert_eq!(thread.unwrap().join().unwrap(), Some(Verdict::Violated), "{open}");
+    }
+}
+
+#[test]
+fn a_choice_among_hundreds_keeps_its_else_and_its_escape() {
+    let options = |option: fn(u32) -> String| (0..300).map(option).collect::<String>();
+    let model = format!(
+        "short x, got; chan c = [0] of {{ short }};
+        active proctype S() {{ {{ do {} :: else -> break od }} unless {{ x == 299 }}; c!1000 }}
+        active proctype R() {{ do {} :: c?1000 -> break od; assert(got == 298 && x == 299) }}",
+        options(|n| format!(":: x == {n} -> c!x; x++\n")),
+        options(|n| format!(":: atomic {{ c?{n} -> got = {n} }}\n")),
+    );
+    let check = safety(&model, |_| {});
+    assert_eq!((check.verdict, check.states), (Verdict::Verified, 3 * 299 + 6));
+    assert_eq!(
+        safety(&model.replace("x == 299 }", "false }").replace("298 && x == 299", "299 && x == 300"), |_| {}).verdict,
+        Verdict::Verified
+    );
+}
+
+#[test]
 fn a_property_that_is_not_checked_prevents_verified() {
     let model = "bit x; active proctype P() { progress: accept: x = 1 } ltl soon { <> x }";
     let all = report(model, |_| {});

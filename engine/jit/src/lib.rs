@@ -23,6 +23,7 @@ pub use runtime::Scratch;
 compile_error!("the engine needs a 64-bit little-endian processor; the client alone builds anywhere");
 
 /// A model as machine code.
+#[derive(Clone)]
 pub struct Compiled {
     program: Program,
     initial: Vec<u64>,
@@ -61,6 +62,10 @@ impl StateSpace for Compiled {
 
     fn words(&self) -> usize {
         self.program.seating.words()
+    }
+
+    fn weight(&self) -> usize {
+        self.program.seating.least_words()
     }
 
     fn initial(&self) -> Vec<u64> {

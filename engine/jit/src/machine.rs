@@ -32,7 +32,8 @@ pub struct Machine {
 impl Machine {
     pub fn new() -> Result<Self, MachineError> {
         let mut flags = settings::builder();
-        flags.set("opt_level", "speed")?;
+        // The functions are too small for the optimiser to gain anything, and it would add half to the compile time.
+        flags.set("opt_level", "none")?;
         flags.set("unwind_info", "false")?;
         flags.set("enable_verifier", if cfg!(debug_assertions) { "true" } else { "false" })?;
         let isa = cranelift_native::builder()?.finish(settings::Flags::new(flags))?;
@@ -79,7 +80,7 @@ impl Machine {
 impl Drop for Machine {
     fn drop(&mut self) {
         if let Some(module) = self.module.get_mut().ok().and_then(Option::take) {
-            // SAFETY: code runs only through a borrow of the `Program` that owns this machine.
+            // SAFETY: code runs only through a borrow of a `Program`, which keeps its machine alive.
             unsafe { module.free_memory() };
         }
     }

@@ -1,5 +1,7 @@
 //! A compiled model: its code, and the tables through which the runtime finds things in a vector.
 
+use std::sync::Arc;
+
 use racewalk_model::ir::{LocationId, MAX_CHANNELS, MAX_PROCESSES, ProcTypeId, Scalar, SiteId};
 use racewalk_model::space::Fault;
 use racewalk_report::ErrorKind;
@@ -9,18 +11,22 @@ use crate::machine::Machine;
 use crate::runtime::Code;
 use crate::seating::{Seat, Seating, Slot};
 
+/// A clone shares the code, and seats processes on its own.
+#[derive(Clone)]
 pub struct Program {
-    pub layout: Layout,
+    pub layout: Arc<Layout>,
     pub seating: Seating,
     /// By position in the shared numbering of locations.
     pub entries: Vec<Entry>,
     /// By process type: runs its set-up code, and tells whether that went without error.
     pub setups: Vec<Code>,
-    pub tables: Tables,
+    /// Functions that go on with the edges of a location that has too many for one.
+    pub parts: Vec<Code>,
+    pub tables: Arc<Tables>,
     pub sites: usize,
     pub uses_timeout: bool,
     #[expect(dead_code, reason = "it keeps the code alive")]
-    pub machine: Machine,
+    pub machine: Arc<Machine>,
 }
 
 /// What code generation collects for the runtime.
@@ -32,6 +38,8 @@ pub struct Tables {
     pub questions: Vec<Question>,
     #[expect(dead_code, reason = "generated code holds their address")]
     pub settled_channels: Vec<u64>,
+    /// The most edges of a location that is split into parts.
+    pub split_edges: usize,
     /// The most successors that one call of one function writes.
     pub fan_out: usize,
 }

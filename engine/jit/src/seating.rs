@@ -28,7 +28,7 @@ pub struct Seat {
 }
 
 /// What is the same for all processes that have one pid.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Slot {
     pub location_at: usize,
     /// The bits of the four bytes at `location_at` that hold the location.
@@ -57,10 +57,9 @@ pub struct Kind {
     pub location: Scalar,
     /// Its pid, if only one process can ever be of this type.
     pub only_pid: Option<usize>,
-    started: bool,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Seating {
     pub slots: Vec<Slot>,
     pub kinds: Vec<Kind>,
@@ -71,6 +70,8 @@ pub struct Seating {
     /// Whether vectors can get longer.
     pub grows: bool,
     bytes: usize,
+    /// The bytes of areas that are not their slot's largest.
+    outgrown_bytes: usize,
 }
 
 impl Seating {
@@ -91,7 +92,6 @@ impl Seating {
                 origin: origins[index],
                 location: if started[index] { shared } else { unsigned_for(span(index)) },
                 only_pid: pids.next().filter(|_| !started[index] && pids.next().is_none()),
-                started: started[index],
             }
         });
 
@@ -104,6 +104,7 @@ impl Seating {
             settled: settled.min(model.initial.len()),
             grows: started.contains(&true),
             bytes: layout.frame(None).bytes,
+            outgrown_bytes: 0,
         };
         for (pid, &id) in model.initial.iter().enumerate() {
             let reusable = seating.grows && pid >= seating.settled;
@@ -116,6 +117,11 @@ impl Seating {
     /// The length of a vector.
     pub fn words(&self) -> usize {
         self.bytes.div_ceil(8)
+    }
+
+    /// The length that a vector would have if the largest type had come first to every slot.
+    pub fn least_words(&self) -> usize {
+        (self.bytes - self.outgrown_bytes).div_ceil(8)
     }
 
     /// Where a process of this type with this pid is, if it has room.
@@ -138,12 +144,10 @@ impl Seating {
         }
         let size = |index: usize| layout.frame(Some(ProcTypeId(index as u32))).bytes;
         let seats = &mut self.slots[pid].seats;
-        // A slot's first area is exact, since most slots only ever see one type. Its second fits all that may come.
-        let bytes = if seats.iter().all(|seat| seat.locals_at == 0) {
-            size(id.index())
-        } else {
-            (0..seats.len()).filter(|&index| self.kinds[index].started).map(size).fold(0, usize::max)
-        };
+        let bytes = size(id.index());
+        // An earlier area of this slot is smaller, and stays for the types that have it.
+        let outgrown = (0..seats.len()).filter(|&index| seats[index].locals_at != 0).map(size).max();
+        self.outgrown_bytes += outgrown.unwrap_or(0);
         let area = take(&mut self.bytes, bytes) as u32;
         for (index, seat) in seats.iter_mut().enumerate() {
             if seat.locals_at == 0 && size(index) <= bytes {

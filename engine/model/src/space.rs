@@ -33,6 +33,11 @@ pub trait StateSpace: Sync {
     /// The length of a vector. At least 1.
     fn words(&self) -> usize;
 
+    /// About the same as [`words`](Self::words), but independent of the order in which the space was widened.
+    fn weight(&self) -> usize {
+        self.words()
+    }
+
     /// The first state.
     fn initial(&self) -> Vec<u64>;
 

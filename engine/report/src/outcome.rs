@@ -108,8 +108,10 @@ pub struct Error {
     pub message: String,
     /// The statement that failed, or at which a process is stuck.
     pub place: Place,
-    /// A shortest run that gets there. If a statement failed, it is the last action of the last step.
+    /// A run that gets there. If a statement failed, it is the last action of the last step.
     pub trace: Vec<Step>,
+    /// Whether no run gets there sooner. False only for an error too deep for the search to reach level by level.
+    pub shortest: bool,
     /// The values at the end of the trace.
     pub values: Vec<Binding>,
     /// The live processes at the end of the trace.

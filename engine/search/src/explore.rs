@@ -11,6 +11,7 @@ use racewalk_report::Reason;
 
 use crate::codec::Codec;
 use crate::frontier::{Block, Frontier};
+use crate::probe::{DeepError, effort, probe};
 use crate::visited::{OutOfMemory, Visited};
 use crate::worker::{Need, Round, Worker};
 use crate::{Counts, History, Monitor};
@@ -27,6 +28,9 @@ const BEGINNING_WORDS: u64 = 1 << 19;
 /// The first levels are kept up to this size, so that tracing an early error needs no second search.
 const EARLY_HISTORY_BYTES: u64 = 32 << 20;
 
+/// A probe gets one part in this many of the effort spent so far.
+const PROBE_SHARE: u64 = 32;
+
 /// How far to search.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Settings {
@@ -36,10 +40,13 @@ pub struct Settings {
     pub depth: Option<u64>,
     /// Stop once there are more states than this.
     pub max_states: Option<u64>,
+    /// After this much effort, and again whenever it has doubled, look for a [`DeepError`] and stop if there is one.
+    /// A unit is about two nanoseconds of one core.
+    pub patience: Option<u64>,
 }
 
 /// What a search found.
-pub struct Exploration<Scratch> {
+pub struct Exploration<S: StateSpace> {
     /// Its size.
     pub counts: Counts,
     /// The limit that cut it short, if one did.
@@ -48,14 +55,16 @@ pub struct Exploration<Scratch> {
     pub exhaustive: bool,
     /// Each error, with the first level that has a state with it.
     pub faults: BTreeMap<Fault, u64>,
+    /// An error beyond the levels searched, if those have none.
+    pub deep: Option<DeepError<S>>,
     /// For [`Guide::new`](crate::Guide::new).
     pub history: History,
     /// The scratch space of every worker.
-    pub scratches: Vec<Scratch>,
+    pub scratches: Vec<S::Scratch>,
 }
 
 /// Searches a state space breadth first, on the current rayon pool.
-pub fn explore<S: StateSpace>(space: &mut S, settings: Settings, monitor: &Monitor) -> Exploration<S::Scratch> {
+pub fn explore<S: StateSpace + Clone>(space: &mut S, settings: Settings, monitor: &Monitor) -> Exploration<S> {
     let mut search = match Search::new(space, settings.max_states, monitor) {
         Ok(search) => search,
         Err(reason) => {
@@ -65,18 +74,21 @@ pub fn explore<S: StateSpace>(space: &mut S, settings: Settings, monitor: &Monit
                 limit: Some(reason),
                 exhaustive: false,
                 faults,
+                deep: None,
                 history,
                 scratches: Vec::new(),
             };
         }
     };
-    let limit = search.run(settings).err();
+    let ended = search.run(settings);
+    let limit = ended.as_ref().err().copied();
     search.counts.states = search.counts.states.min(search.max_states);
     Exploration {
         counts: search.counts,
         limit,
         exhaustive: limit.is_none() && search.current.blocks().is_empty(),
         faults: search.faults,
+        deep: ended.ok().flatten(),
         history: search.history,
         scratches: search.workers.into_iter().map(|worker| worker.expander.scratch).collect(),
     }
@@ -134,19 +146,31 @@ impl<'a, S: StateSpace> Search<'a, S> {
         })
     }
 
-    fn run(&mut self, settings: Settings) -> Result<(), Reason> {
+    fn run(&mut self, settings: Settings) -> Result<Option<DeepError<S>>, Reason>
+    where
+        S: Clone,
+    {
         self.monitor.poll()?;
         if self.monitor.budget.exceeded() {
             return Err(Reason::Memory);
         }
+        let (mut spent, mut patience) = (0, settings.patience.unwrap_or(u64::MAX));
         while !self.current.blocks().is_empty() && (settings.keep_going || self.faults.is_empty()) {
             self.keep_early_history();
             if settings.depth == Some(self.counts.depth) {
-                return self.last_level();
+                return self.last_level().map(|()| None);
             }
+            if spent >= patience {
+                patience = spent.saturating_mul(2);
+                if let Some(deep) = probe(&*self.space, spent / PROBE_SHARE, self.monitor)? {
+                    return Ok(Some(deep));
+                }
+            }
+            let before = self.counts.transitions;
             self.level()?;
+            spent += effort(&*self.space, self.counts.transitions - before);
         }
-        Ok(())
+        Ok(None)
     }
 
     fn keep_early_history(&mut self) {

@@ -124,7 +124,7 @@ fn on_threads<R: Send>(threads: usize, memory: u64, work: impl FnOnce(&Monitor) 
     pool.install(|| work(&Monitor::new(Budget::new(memory), &Control::default(), 0, None, &|_| {})))
 }
 
-fn search(mut graph: Graph, threads: usize, settings: Settings) -> Exploration<Buffers> {
+fn search(mut graph: Graph, threads: usize, settings: Settings) -> Exploration<Graph> {
     on_threads(threads, u64::MAX, |monitor| explore(&mut graph, settings, monitor))
 }
 
@@ -218,6 +218,26 @@ fn a_limit_on_states_gives_one_answer_on_any_threads() {
     let (one, many) = (limited(faulty, 1, 30_000), limited(faulty, 5, 30_000));
     assert_eq!((one.counts.states, one.faults.len()), (30_000, 1));
     assert_eq!((one.counts, one.limit, one.faults), (many.counts, many.limit, many.faults));
+}
+
+#[test]
+fn a_probe_finds_an_error_that_is_out_of_reach() {
+    // Levels double. Only a walk that always takes the last edge stays on the nodes below 2^20, where the error is.
+    const DEEP: u64 = 40;
+    let edges = |node: u64| {
+        if node < 1 << 20 {
+            vec![(node + 1) << 21, node + 2, node + 1]
+        } else {
+            vec![node.wrapping_mul(2) | 1 << 20, node.wrapping_mul(2) | 1 << 20 | 1]
+        }
+    };
+    let graph = Graph { fault: |node| (node == DEEP).then_some(FAILURE), ..Graph::new(edges) };
+    let settings = Settings { patience: Some(1 << 10), max_states: Some(50_000_000), ..Settings::default() };
+    let one = search(graph, 1, settings);
+    let deep = one.deep.unwrap();
+    assert_eq!((deep.faults.as_slice(), one.limit, one.exhaustive), ([FAILURE].as_slice(), None, false));
+    assert!(deep.steps().zip(1..).all(|(leads_to, step)| leads_to(&[2 * step, 0])), "the detours are cut");
+    assert_eq!((deep.steps().len() as u64, one.counts), (DEEP / 2, search(graph, 3, settings).counts));
 }
 
 #[test]

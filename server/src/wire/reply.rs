@@ -71,6 +71,7 @@ fn error_parts(error: Error) -> impl Iterator<Item = Part> {
         message: text(error.message),
         place: Some(place(error.place)),
         steps: error.trace.len() as u64,
+        shortest: error.shortest,
     };
     std::iter::once(Part::Error(head))
         .chain(error.trace.into_iter().map(trace::step).map(Part::Step))

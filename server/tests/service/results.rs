@@ -10,7 +10,15 @@ use crate::rig::{Rig, answer, check, done, request, scripted, text};
 async fn steps_received(trace: Vec<Step>) -> Vec<v1::Step> {
     let rig = Rig::start(scripted(move |_, _, _| {
         let (message, place, trace) = (String::new(), Place::default(), trace.clone());
-        let error = Error { kind: ErrorKind::Assertion, message, place, trace, values: vec![], processes: vec![] };
+        let error = Error {
+            kind: ErrorKind::Assertion,
+            message,
+            place,
+            trace,
+            shortest: true,
+            values: vec![],
+            processes: vec![],
+        };
         done(Check { errors: vec![error], ..check(Verdict::Violated) })
     }))
     .await;

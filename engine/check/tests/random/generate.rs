@@ -267,7 +267,7 @@ impl Generator {
         let priority =
             if self.sometimes(Priorities, 40) { format!(" priority {}", self.rng.u8(1..4)) } else { String::new() };
         let (keep, started) = (self.pick(&["", "", "", "l = "]), self.rng.usize(self.current + 1..self.types));
-        format!("if :: _nr_pr < 5 -> {keep}run P{started}({}){priority} :: else fi", self.value(0))
+        format!("_nr_pr < 5 -> {keep}run P{started}({}){priority}", self.value(0))
     }
 
     fn communication(&mut self) -> String {

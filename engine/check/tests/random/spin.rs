@@ -11,7 +11,9 @@ use crate::{Comparison, check, translate};
 
 pub fn compare(oracle: &Path, source: &str) -> Comparison {
     if let Err(code) = translate(source) {
-        let accepted = ask(oracle, source)["accepted"] == true;
+        // Some models are refused only when pan starts, which leaves the search incomplete.
+        let theirs = ask(oracle, source);
+        let accepted = theirs["accepted"] == true && theirs["safety"] != "incomplete";
         return if accepted {
             Comparison::Different(format!("only SPIN accepts it ({code})"))
         } else {
@@ -28,7 +30,12 @@ pub fn compare(oracle: &Path, source: &str) -> Comparison {
     if ours.errors.iter().any(|error| error.kind == ErrorKind::EndlessAtomic) {
         return Comparison::Skipped("an endless step, on which SPIN does not finish");
     }
-    judge(&ours, &ask(oracle, source))
+    let theirs = ask(oracle, source);
+    let comparison = judge(&ours, &theirs);
+    if let Comparison::Skipped(reason) = comparison {
+        println!("{reason}: {theirs}\n{source}");
+    }
+    comparison
 }
 
 fn ask(oracle: &Path, source: &str) -> Value {

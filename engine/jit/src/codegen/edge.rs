@@ -2,13 +2,17 @@
 
 use std::mem::offset_of;
 
-use cranelift_codegen::ir::types::I32;
-use cranelift_codegen::ir::{Block, InstBuilder, Value};
+use cranelift_codegen::ir::types::{I32, I64};
+use cranelift_codegen::ir::{Block, InstBuilder, MemFlagsData, Value};
 use racewalk_model::ir::{Edge, Expr, LocationId, Then, Trigger};
 
 use super::Role;
 use super::emitter::Emitter;
-use crate::runtime::Scratch;
+use crate::layout::take;
+use crate::runtime::{Scratch, services};
+
+/// Cranelift's time and memory grow faster than a function's size, so a location with more edges is split.
+pub const EDGES_PER_FUNCTION: usize = 128;
 
 /// How one edge is tried.
 #[derive(Clone, Copy)]
@@ -24,8 +28,9 @@ pub struct Attempt {
 impl Emitter<'_> {
     pub fn generate(mut self, role: Role) {
         match role {
-            Role::Moves(location) => self.each_edge(location, false),
-            Role::Answers(location) => self.each_edge(location, true),
+            Role::Moves(location) => self.each_edge(location, false, 0),
+            Role::Answers(location) => self.each_edge(location, true, 0),
+            Role::Part { location, answering, first, .. } => self.each_edge(location, answering, first),
             Role::Continues(location) => self.continuation(location),
             Role::Setup => self.setup(),
         }
@@ -76,53 +81,93 @@ impl Emitter<'_> {
         self.return_from(done, 1);
     }
 
-    /// Takes each executable edge, and returns how many there were.
-    fn each_edge(&mut self, location: LocationId, answering: bool) {
-        let facts = self.facts;
-        let edges = &facts.model[self.proc_type].locations[location].edges;
-        self.shared.tables.fan_out = self.shared.tables.fan_out.max(edges.len());
+    /// Takes each executable edge from `first` on, and returns how many of all the location's edges were executable.
+    fn each_edge(&mut self, location: LocationId, answering: bool, first: usize) {
+        let edges = &self.facts.model[self.proc_type].locations[location].edges;
+        let end = edges.len().min(first + EDGES_PER_FUNCTION);
+        self.shared.tables.fan_out = self.shared.tables.fan_out.max(end - first);
         self.look_at_source();
-        if facts.model[self.proc_type].provided.is_some() {
-            let (frozen, failed, allowed) = (self.b.create_block(), self.b.create_block(), self.b.create_block());
-            self.step_over = failed;
-            if answering {
-                self.declining_on_error(frozen, |this| this.provided(frozen))
-            } else {
-                self.provided(frozen)
-            }
-            self.jump(allowed);
-            self.return_from(frozen, 0);
-            self.return_from(failed, 1);
-            self.b.switch_to_block(allowed);
+        if first == 0 {
+            self.return_unless_provided(answering);
         }
 
-        // `taken[i]` counts the executable edges before edge `i`.
-        let mut taken: Vec<Value> = vec![self.int(0)];
-        for edge in edges {
-            let before = taken[taken.len() - 1];
-            if if answering { facts.edge_listens(edge) == 0 } else { facts.only_answers(edge) } {
-                taken.push(before);
-                continue;
+        // `taken[i]` counts the executable edges before edge `first + i`. Earlier parts have left theirs in memory.
+        let count_at = |edge: usize| (4 * (2 * edge + usize::from(answering))) as i32;
+        let earlier_count = |this: &mut Self, edge: usize| {
+            let counts = this.scratch_constant(I64, offset_of!(Scratch, taken));
+            this.b.ins().load(I32, MemFlagsData::trusted(), counts, count_at(edge))
+        };
+        let mut taken: Vec<Value> = vec![if first == 0 { self.int(0) } else { earlier_count(self, first) }];
+        for (index, edge) in edges.iter().enumerate().take(end).skip(first) {
+            let mut count =
+                |edge: usize| edge.checked_sub(first).map_or_else(|| earlier_count(self, edge), |i| taken[i]);
+            let rivals: Vec<(Value, Value)> =
+                edge.yields_to.iter().map(|range| (count(range.start), count(range.end))).collect();
+            let after = self.counted_edge(location, edge, answering, &rivals, taken[index - first]);
+            taken.push(after);
+            if end < edges.len() {
+                let counts = self.scratch_constant(I64, offset_of!(Scratch, taken));
+                self.b.ins().store(MemFlagsData::trusted(), after, counts, count_at(index + 1));
             }
-            let (blocked, executable, next) = (self.b.create_block(), self.b.create_block(), self.b.create_block());
-            for earlier in &edge.yields_to {
-                self.only_if_equal(taken[earlier.start], taken[earlier.end], blocked);
-            }
-            self.look_at_source();
-            self.step_over = executable;
-            self.begin_sequence();
-            self.edge(location, edge, Attempt { blocked, in_place: false, answering });
-            self.finish_sequence();
-
-            self.b.switch_to_block(executable);
-            let after = self.b.ins().iadd_imm_u(before, 1);
-            self.b.ins().jump(next, &[after.into()]);
-            self.b.switch_to_block(blocked);
-            self.b.ins().jump(next, &[before.into()]);
-            self.b.switch_to_block(next);
-            taken.push(self.b.append_block_param(next, I32));
         }
-        self.b.ins().return_(&taken[edges.len()..]);
+        let mut result = taken[end - first];
+        if end < edges.len() {
+            let index = take(&mut self.shared.parts, 1);
+            self.shared.want(self.proc_type, Role::Part { location, answering, first: end, index });
+            self.shared.tables.split_edges = self.shared.tables.split_edges.max(edges.len());
+            let arguments = [self.source, self.seat, self.wide(index)];
+            let any = self.call(services::next_part as *const (), &arguments);
+            result = self.b.ins().ireduce(I32, any);
+        }
+        self.b.ins().return_(&[result]);
+    }
+
+    /// Tries an edge as the first of a step, unless a pair of `rivals` differs. Gives `before`, plus 1 if it is executable.
+    fn counted_edge(
+        &mut self,
+        from: LocationId,
+        edge: &Edge,
+        answering: bool,
+        rivals: &[(Value, Value)],
+        before: Value,
+    ) -> Value {
+        if if answering { self.facts.edge_listens(edge) == 0 } else { self.facts.only_answers(edge) } {
+            return before;
+        }
+        let (blocked, executable, next) = (self.b.create_block(), self.b.create_block(), self.b.create_block());
+        for &(at_start, at_end) in rivals {
+            self.only_if_equal(at_start, at_end, blocked);
+        }
+        self.look_at_source();
+        self.step_over = executable;
+        self.begin_sequence();
+        self.edge(from, edge, Attempt { blocked, in_place: false, answering });
+        self.finish_sequence();
+
+        self.b.switch_to_block(executable);
+        let after = self.b.ins().iadd_imm_u(before, 1);
+        self.b.ins().jump(next, &[after.into()]);
+        self.b.switch_to_block(blocked);
+        self.b.ins().jump(next, &[before.into()]);
+        self.b.switch_to_block(next);
+        self.b.append_block_param(next, I32)
+    }
+
+    fn return_unless_provided(&mut self, answering: bool) {
+        if self.facts.model[self.proc_type].provided.is_none() {
+            return;
+        }
+        let (frozen, failed, allowed) = (self.b.create_block(), self.b.create_block(), self.b.create_block());
+        self.step_over = failed;
+        if answering {
+            self.declining_on_error(frozen, |this| this.provided(frozen))
+        } else {
+            self.provided(frozen)
+        }
+        self.jump(allowed);
+        self.return_from(frozen, 0);
+        self.return_from(failed, 1);
+        self.b.switch_to_block(allowed);
     }
 
     /// Goes on only if the process's `provided` clause holds.

@@ -52,7 +52,7 @@ pub struct Emitter<'a> {
     pub scratch: Value,
     /// The vector that the function was given.
     pub source: Value,
-    seat: Value,
+    pub seat: Value,
     /// The vector that expressions read and effects write: first the source, then the successor.
     pub state: Variable,
     pub timeout: Variable,

@@ -65,7 +65,7 @@ impl<'a> Facts<'a> {
                     || !proc_type.locations[location].edges.iter().all(|edge| self.only_answers(edge))
             }
             Role::Answers(location) => self.listens(&proc_type.locations[location]) != 0,
-            Role::Continues(_) | Role::Setup => true,
+            Role::Part { .. } | Role::Continues(_) | Role::Setup => true,
         }
     }
 

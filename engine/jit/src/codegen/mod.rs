@@ -13,6 +13,7 @@ mod message;
 mod sequence;
 
 use std::collections::{HashMap, HashSet, VecDeque};
+use std::sync::Arc;
 
 use cranelift_codegen::ir::Function;
 use cranelift_frontend::FunctionBuilderContext;
@@ -36,6 +37,13 @@ const BATCH_INSTRUCTIONS: usize = 50_000;
 enum Role {
     Moves(LocationId),
     Answers(LocationId),
+    /// The edges of a very large location from `first` on, for `Moves` or `Answers`. It is this one of [`Program::parts`].
+    Part {
+        location: LocationId,
+        answering: bool,
+        first: usize,
+        index: usize,
+    },
     Continues(LocationId),
     Setup,
 }
@@ -46,6 +54,8 @@ struct Shared {
     wanted: VecDeque<(ProcTypeId, Role)>,
     known: HashSet<(ProcTypeId, Role)>,
     tables: Tables,
+    /// How many functions of [`Role::Part`] are wanted or made.
+    parts: usize,
     /// How many functions hold a copy of each location's code.
     copies: HashMap<(ProcTypeId, LocationId), u32>,
     /// How many more copies may be made of locations that have had their share.
@@ -99,18 +109,21 @@ pub fn compile(model: &Model, allowance: &dyn Allowance) -> Result<Program, Comp
 
     let mut entries = entries(&facts);
     let mut setups = vec![nothing as Code; model.proc_types.len()];
+    let mut parts = vec![nothing as Code; shared.parts];
     for ((id, role), code) in roles.into_iter().zip(machine.finish().map_err(CompileError::Machine)?) {
         let of_type = &mut entries[seating.kinds[id.index()].origin as usize..];
         match role {
             Role::Moves(location) => (of_type[location].moves, of_type[location].has_moves) = (code, true),
             Role::Answers(location) => of_type[location].answers = code,
             Role::Continues(location) => of_type[location].continues = code,
+            Role::Part { index, .. } => parts[index] = code,
             Role::Setup => setups[id.index()] = code,
         }
     }
     let uses_timeout = facts.uses_timeout;
     let (tables, sites) = (Tables { settled_channels: facts.settled_channels, ..shared.tables }, model.sites.len());
-    Ok(Program { layout, seating, entries, setups, tables, sites, uses_timeout, machine })
+    let (layout, tables, machine) = (Arc::new(layout), Arc::new(tables), Arc::new(machine));
+    Ok(Program { layout, seating, entries, setups, parts, tables, sites, uses_timeout, machine })
 }
 
 /// The table of locations, still without code.

@@ -16,7 +16,7 @@ use racewalk_model::ir::{Edge, Expr, LocationId, Send, Then, Trigger};
 use racewalk_report::ErrorKind;
 
 use super::Role;
-use super::edge::Attempt;
+use super::edge::{Attempt, EDGES_PER_FUNCTION};
 use super::emitter::Emitter;
 use crate::runtime::{Scratch, services};
 
@@ -131,7 +131,7 @@ impl<'a> Emitter<'a> {
         if then == Then::Deterministic {
             return Some(Certainty::Always);
         }
-        facts.layout.uniform_priority?;
+        facts.layout.uniform_priority.filter(|_| edges.len() <= EDGES_PER_FUNCTION)?;
         let may_offer = |send: &Send| !send.buffered_only && facts.rendezvous_bits(&send.channel) != 0;
         if edges.iter().any(|edge| matches!(&edge.trigger, Trigger::Send(send) if may_offer(send))) {
             let [edge @ Edge { trigger: Trigger::Send(send), .. }] = edges else { return None };

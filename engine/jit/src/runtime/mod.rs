@@ -51,7 +51,9 @@ pub struct Scratch {
     pub(crate) message: *mut i32,
     /// For each site, a byte that is set once it has been executed.
     pub(crate) reached: *mut u8,
-    /// The number of that message's channel.
+    /// Where the parts of a location count its executable edges: two counts for each edge, for a move and an answer.
+    pub(crate) taken: *mut u32,
+    /// The number of the channel of the message on offer.
     pub(crate) offered_channel: i32,
     /// How many fields that message has.
     pub(crate) offered_fields: i32,
@@ -80,6 +82,7 @@ pub struct Scratch {
     trial_vector: Vec<u64>,
     message_fields: Vec<i32>,
     reached_sites: Vec<u8>,
+    taken_counts: Vec<u32>,
     /// For trying a process's edges without keeping anything.
     probe: Option<Box<Scratch>>,
     inside_enabled: bool,
@@ -109,6 +112,7 @@ impl Scratch {
             trial: std::ptr::null_mut(),
             message: std::ptr::null_mut(),
             reached: std::ptr::null_mut(),
+            taken: std::ptr::null_mut(),
             offered_channel: 0,
             offered_fields: 0,
             timeout: 0,
@@ -128,6 +132,7 @@ impl Scratch {
             trial_vector: Vec::new(),
             message_fields: vec![0; program.layout.most_fields()],
             reached_sites: vec![0; program.sites],
+            taken_counts: vec![0; 2 * program.tables.split_edges],
             probe: None,
             inside_enabled: false,
             reserved: 0,
@@ -153,6 +158,7 @@ impl Scratch {
         self.trial = self.trial_vector.as_mut_ptr().cast();
         self.message = self.message_fields.as_mut_ptr();
         self.reached = self.reached_sites.as_mut_ptr();
+        self.taken = self.taken_counts.as_mut_ptr();
         self.ends.clear();
         self.faults.clear();
         self.deferred.clear();

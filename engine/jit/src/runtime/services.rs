@@ -80,6 +80,14 @@ pub extern "C" fn offer(scratch: &mut Scratch, sender: usize, channel: usize, fi
     answered.into()
 }
 
+/// Goes on with the function at this position of the program's parts, and tells whether any edge was executable.
+pub unsafe extern "C" fn next_part(scratch: &mut Scratch, state: *const u8, seat: &Seat, part: usize) -> u64 {
+    let program = scratch.program();
+    // SAFETY: see the module's comment.
+    let state = unsafe { scratch.view(state) };
+    scratch.call(program, program.parts[part], state, seat).into()
+}
+
 /// Answers the question at this position of the program's table.
 pub unsafe extern "C" fn ask(
     scratch: &mut Scratch,

@@ -31,11 +31,15 @@ enum Feature {
     Priorities,
     Observers,
     Sugar,
+    /// Processes mostly keep to variables and channel ends of their own, which gives reductions something to do.
+    Privacy,
+    /// Several processes of a type, none of which uses its pid.
+    Twins,
 }
 use Feature::*;
 
 /// Each feature, and the percentage of models that have it.
-const FEATURES: [(Feature, u8); 21] = [
+const FEATURES: [(Feature, u8); 23] = [
     (Arrays, 50),
     (Structures, 25),
     (WideTypes, 30),
@@ -57,6 +61,8 @@ const FEATURES: [(Feature, u8); 21] = [
     (Priorities, 10),
     (Observers, 20),
     (Sugar, 30),
+    (Privacy, 55),
+    (Twins, 30),
 ];
 
 /// Where a statement stands.
@@ -113,6 +119,7 @@ impl Generator {
         let wide = self.pick(&["short w = -2;", "int w = 70000;", "unsigned w : 2;", "unsigned w : 11 = 2047;"]);
         let declarations = [
             (true, format!("byte g = {}, h; bit f;", self.rng.u8(..3))),
+            (self.has(Privacy), "byte mine[3], seat[8], log;".to_owned()),
             (true, "mtype = { red, green };".to_owned()),
             (self.has(Arrays), "byte a[3] = 1;".to_owned()),
             (self.has(Structures), "typedef Pair { byte x = 1; bit y[2] }; Pair s[2];".to_owned()),
@@ -139,6 +146,8 @@ impl Generator {
     fn process(&mut self) -> Text {
         let active = match self.rng.u8(..10) {
             ..5 if self.has(Run) && self.current > 0 => "",
+            5..8 if self.has(Twins) => "active [2] ",
+            8 if self.has(Twins) && self.current == 0 => "active [3] ",
             9 => "active [2] ",
             _ => "active ",
         };
@@ -149,7 +158,7 @@ impl Generator {
         };
         let provided =
             if self.sometimes(Provided, 50) { format!(" provided (g != {})", self.rng.u8(..3)) } else { String::new() };
-        let mut locals = format!("byte l = {}; ", self.pick(&["0", "0", "1", "g", "p"]));
+        let mut locals = format!("byte k; byte l = {}; ", self.pick(&["0", "0", "1", "g", "p"]));
         if self.has(LocalChannels) && self.has_channels() {
             let capacity = if self.has(Buffered) { self.rng.u8(u8::from(!self.has(Rendezvous))..3) } else { 0 };
             locals += &format!("chan own = [{capacity}] of {{ byte, byte }}; ");
@@ -255,6 +264,7 @@ impl Generator {
             70..73 if self.has(Sugar) => format!("bump({})", self.variable()),
             73..76 if self.has(Priorities) => format!("set_priority(_pid, {})", self.rng.u8(1..4)),
             76..78 => format!("printf(\"%d\\n\", {})", self.value(1)),
+            78 if self.has(Privacy) => format!("log = {}", self.value(1)),
             78..80 => "skip".to_owned(),
             80..86 if self.has(WideTypes) => {
                 format!("w = {}", self.pick(&["-w", "~w", "w >> 1", "g << 15", "g - 1", "w * w & 65541"]))
@@ -277,7 +287,9 @@ impl Generator {
         }
         let odd = self.has(Buffered) && self.sometimes(OddMessaging, 40);
         let channel = self.channel(odd);
-        if self.rng.bool() {
+        // Senders and receivers are mostly different types.
+        let sends = if self.sometimes(Privacy, 80) { self.current.is_multiple_of(2) } else { self.rng.bool() };
+        if sends {
             return format!("{channel}{}{}, {}", if odd { "!!" } else { "!" }, self.value(0), self.value(0));
         }
         let pattern = self.pattern();
@@ -291,7 +303,8 @@ impl Generator {
 
     fn pattern(&mut self) -> String {
         let first = self.pick(&["l", "l", "_", "_", "1", "green", "eval(g)"]);
-        format!("{first}, {}", self.pick(&["h", "_", "_", "0", "eval(l)"]))
+        let second = if self.sometimes(Privacy, 75) { "k" } else { "h" };
+        format!("{first}, {}", self.pick(&[second, "_", "_", "0", "eval(l)"]))
     }
 
     fn channel(&mut self, buffered_only: bool) -> String {
@@ -308,6 +321,10 @@ impl Generator {
     }
 
     fn variable(&mut self) -> String {
+        if self.sometimes(Privacy, 75) {
+            let seat = if self.has(Twins) { "l" } else { "seat[_pid]" };
+            return self.pick(&["l", "l", "l", "k", "k", &format!("mine[{}]", self.current), "mine[p % 3]", seat]);
+        }
         let index = if self.sometimes(RiskyArithmetic, 30) { "l" } else { "l % 3" };
         match self.rng.u8(..10) {
             0..2 if self.has(Arrays) => self.pick(&["a[0]", "a[2]", &format!("a[{index}]")]),
@@ -335,7 +352,10 @@ impl Generator {
             55..63 if self.has(Observers) => self.pick(&["_nr_pr", "_last", "_pid"]),
             63..66 if self.has(Priorities) => self.pick(&["_priority", "get_priority(0)"]),
             66..72 if self.has(WideTypes) => "(w & 3)".to_owned(),
-            72..88 => self.pick(&["0", "1", "2", "p", "_pid"]),
+            72..88 => {
+                let own = if self.has(Twins) { "l" } else { "_pid" };
+                self.pick(&["0", "1", "2", "p", own])
+            }
             _ => self.variable(),
         }
     }

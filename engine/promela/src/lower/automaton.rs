@@ -60,8 +60,12 @@ impl<'a> Lowering<'a, '_> {
         layout.location(start);
         let mut done = 0;
         while let Some(&node) = layout.nodes.get(done) {
-            let (guards, own) = layout.guards(node);
-            self.check_elses(graph, &guards[own..]);
+            let (mut guards, mut own) = (Vec::new(), 0);
+            for group in layout.groups(node) {
+                self.check_elses(graph, &group);
+                own = guards.len();
+                append_yielding(&mut guards, group);
+            }
             let cost = std::mem::take(&mut layout.cost) + guards.iter().map(|guard| layout.size(guard)).sum::<usize>();
             if self.charge(cost, graph.nodes[node].pos).is_none() {
                 break;
@@ -115,29 +119,38 @@ impl Layout<'_, '_> {
         location.accepting |= node.has_label_starting("accept");
     }
 
-    /// The guards of a location, and where those that are not escapes begin.
-    fn guards(&mut self, node: NodeId) -> (Vec<Guard>, usize) {
-        let mut own = Vec::new();
-        self.collect(node, &mut own, &mut Vec::new(), true);
-        let mut guards = Vec::new();
-        let escapes = self.escapes(node, &own);
-        for &escape in &escapes {
-            let first = self.graph.escapes[escape].first;
-            let first = self.land(first, self.graph.nodes[own[0].node].keeps_control);
-            let mut group = Vec::new();
-            self.collect(first, &mut group, &mut Vec::new(), true);
-            append_yielding(&mut guards, group);
+    /// The guards of a location in groups, each of which yields to those before it. The last is the location's own,
+    /// and the others are escapes.
+    fn groups(&mut self, node: NodeId) -> Vec<Vec<Guard>> {
+        let own = self.group(node);
+        if self.graph.nodes[node].region.d_step.is_some() {
+            return vec![own];
         }
-        let own_start = guards.len();
-        append_yielding(&mut guards, own);
-        (guards, own_start)
+        let has_control = self.graph.nodes[own[0].node].keeps_control;
+        let mut seen = HashSet::new();
+        let mut pending = self.escapes(&own, &mut seen);
+        let mut groups = vec![own];
+        while let Some(escape) = pending.pop() {
+            let first = self.land(self.graph.escapes[escape].first, has_control);
+            let group = self.group(first);
+            // The first statement of an escape can have escapes of its own.
+            pending.extend(self.escapes(&group, &mut seen));
+            groups.push(group);
+        }
+        groups.reverse();
+        groups
     }
 
-    /// The escapes that cover any of the guards, outermost first.
-    fn escapes(&mut self, location: NodeId, guards: &[Guard]) -> Vec<usize> {
+    fn group(&mut self, node: NodeId) -> Vec<Guard> {
+        let mut guards = Vec::new();
+        self.collect(node, &mut guards, &mut Vec::new(), true);
+        guards
+    }
+
+    /// The escapes that cover any of the guards and are not yet `seen`, outermost first.
+    fn escapes(&self, guards: &[Guard], seen: &mut HashSet<usize>) -> Vec<usize> {
         let mut escapes = Vec::new();
-        let mut seen = HashSet::new();
-        for guard in guards.iter().filter(|_| self.graph.nodes[location].region.d_step.is_none()) {
+        for guard in guards {
             let innermost = self.graph.nodes[guard.node].region.escape;
             let outwards = std::iter::successors(innermost, |&escape| self.graph.escapes[escape].outer);
             escapes.extend(outwards.take_while(|&escape| seen.insert(escape)));

@@ -28,14 +28,16 @@ const REFUSALS: [(&str, &str); 8] = [
     ("dubious use of 'else'", "SPIN refuses: its reason is lost among warnings"),
 ];
 
-/// Finds the words before which a `skip` keeps SPIN clear of one of its faults.
-type Detour = fn(&[&str]) -> Vec<usize>;
+/// Rewrites a model so that it keeps clear of one of SPIN's faults.
+type Detour = fn(&str) -> String;
 
-const DETOURS: [(&str, Detour); 4] = [
-    ("documented: an else opens an escape", escapes_opened_by_else),
-    ("documented: nested escapes", nested_escapes),
-    ("documented: a d_step opens with no guard", unguarded_d_step_openings),
-    ("documented: a choice opens an option in a d_step", nested_choices_in_d_steps),
+const DETOURS: [(&str, Detour); 6] = [
+    ("documented: an else opens an escape", |source| with_skips(source, escapes_opened_by_else)),
+    ("documented: a rendezvous is one option of an escape", |source| with_skips(source, escapes_that_may_send)),
+    ("documented: nested escapes", |source| with_skips(source, nested_escapes)),
+    ("documented: a d_step opens with no guard", |source| with_skips(source, unguarded_d_step_openings)),
+    ("documented: a choice opens an option in a d_step", |source| with_skips(source, nested_choices_in_d_steps)),
+    ("documented: a receive stores what it evals", |source| source.replace("l, eval(l)", "_, eval(l)")),
 ];
 
 pub fn compare(oracle: &Path, source: &str) -> Comparison {
@@ -44,7 +46,7 @@ pub fn compare(oracle: &Path, source: &str) -> Comparison {
         return comparison;
     }
     let explains = |detours: &[(&str, Detour)]| {
-        let rewritten = detours.iter().fold(source.to_owned(), |source, &(_, detour)| with_skips(&source, detour));
+        let rewritten = detours.iter().fold(source.to_owned(), |source, &(_, detour)| detour(&source));
         rewritten != source && matches!(compare_as_written(oracle, &rewritten), Comparison::Same)
     };
     match DETOURS.into_iter().find(|&detour| explains(&[detour])) {
@@ -153,9 +155,10 @@ fn kinds(theirs: &Value) -> BTreeSet<&str> {
         .collect()
 }
 
-fn with_skips(source: &str, detour: Detour) -> String {
+/// Puts a `skip` before each of the words that `find` picks.
+fn with_skips(source: &str, find: fn(&[&str]) -> Vec<usize>) -> String {
     let pieces: Vec<&str> = source.split_inclusive([' ', '\n']).collect();
-    let places = detour(&pieces.iter().map(|piece| piece.trim_end()).collect::<Vec<_>>());
+    let places = find(&pieces.iter().map(|piece| piece.trim_end()).collect::<Vec<_>>());
     let skip = |at| if places.contains(&at) { "skip; " } else { "" };
     pieces.iter().enumerate().flat_map(|(at, piece)| [skip(at), piece]).collect()
 }
@@ -192,16 +195,30 @@ fn options(words: &[&str], open: usize) -> Vec<usize> {
     inside(words, open).into_iter().filter(|&at| words[at] == "::").map(|at| at + 1).collect()
 }
 
-fn opens_with_else(words: &[&str], at: usize) -> bool {
+/// The simple statements with which the statement at `at` can begin.
+fn guards(words: &[&str], at: usize) -> Vec<usize> {
     match words[at] {
-        "{" | "atomic" => opens_with_else(words, at + 1),
-        "if" | "do" => options(words, at).into_iter().any(|option| opens_with_else(words, option)),
-        word => word == "else",
+        "{" | "atomic" => guards(words, at + 1),
+        "if" | "do" => options(words, at).into_iter().flat_map(|option| guards(words, option)).collect(),
+        _ => vec![at],
     }
 }
 
+/// The first word of each escape whose guards are `wanted`.
+fn escapes(words: &[&str], wanted: impl Fn(Vec<usize>) -> bool) -> Vec<usize> {
+    positions(words, "unless").map(|at| at + 2).filter(|&at| wanted(guards(words, at))).collect()
+}
+
 fn escapes_opened_by_else(words: &[&str]) -> Vec<usize> {
-    positions(words, "unless").map(|at| at + 2).filter(|&at| opens_with_else(words, at)).collect()
+    escapes(words, |guards| guards.into_iter().any(|at| words[at] == "else"))
+}
+
+fn escapes_that_may_send(words: &[&str]) -> Vec<usize> {
+    let sends = |at: usize| {
+        let statement: String = words[at..].iter().take(3).copied().collect();
+        ["r!", "v[1]!", "v[l&1]!", "c!", "own!"].iter().any(|start| statement.starts_with(start))
+    };
+    escapes(words, |guards| guards.len() > 1 && guards.into_iter().any(sends))
 }
 
 /// Each `unless` inside another. The generator puts braces around every one.

@@ -11,7 +11,7 @@ use anyhow::{Context, Result, ensure};
 use clap::Parser;
 
 use crate::measure::{Counts, Run, best_of, timed};
-use crate::spin::Pan;
+use crate::spin::{Pan, Reduce};
 
 const RACEWALK: &str = env!("CARGO_BIN_EXE_racewalk");
 const MEGABYTE: f64 = (1 << 20) as f64;
@@ -32,6 +32,9 @@ struct Options {
     /// Time `racewalk check` against `spin -run`, both as whole processes, and not the search
     #[arg(long)]
     start_up: bool,
+    /// Let both tools use their default reductions
+    #[arg(long, conflicts_with = "start_up")]
+    reduce: bool,
     /// `cargo bench` adds this.
     #[arg(long, hide = true)]
     bench: bool,
@@ -42,13 +45,16 @@ fn main() -> Result<()> {
     let default =
         Path::new(env!("CARGO_MANIFEST_DIR")).join(if options.start_up { "examples" } else { "bench/models" });
     let models = models(if options.paths.is_empty() { std::slice::from_ref(&default) } else { &options.paths })?;
-    let compare = if options.start_up { compare_start_up } else { compare_search };
-    if options.start_up {
-        println!("| Model | spin -run, ms | racewalk, ms | Speed |\n|---|--:|--:|--:|");
+    let compare: fn(&Path, &Options) -> Result<Ratios> = if options.start_up {
+        heading(&["spin -run, ms", "racewalk, ms", "Speed"]);
+        compare_start_up
+    } else if options.reduce {
+        heading(&["SPIN's states", "racewalk's", "SPIN, s", "racewalk, s", "Speed", "racewalk unreduced, s"]);
+        compare_reduced
     } else {
-        println!("| Model | States | SPIN, s | racewalk, s | Speed | SPIN, MB | racewalk, MB | Memory |");
-        println!("|---|--:|--:|--:|--:|--:|--:|--:|");
-    }
+        heading(&["States", "SPIN, s", "racewalk, s", "Speed", "SPIN, MB", "racewalk, MB", "Memory"]);
+        compare_search
+    };
     let mut ratios = Vec::new();
     for model in &models {
         ratios.push(compare(model, &options).with_context(|| model.display().to_string())?);
@@ -56,6 +62,10 @@ fn main() -> Result<()> {
     summarise("Speed", ratios.iter().map(|ratios| ratios.speed).collect());
     summarise("Memory", ratios.iter().filter_map(|ratios| ratios.memory).collect());
     Ok(())
+}
+
+fn heading(columns: &[&str]) {
+    println!("| Model | {} |\n|---|{}", columns.join(" | "), "--:|".repeat(columns.len()));
 }
 
 /// SPIN's figures divided by racewalk's.
@@ -90,13 +100,39 @@ fn racewalk(model: &Path, options: &Options, arguments: &[&str]) -> Result<Run> 
     Ok(run)
 }
 
-fn compare_search(model: &Path, options: &Options) -> Result<Ratios> {
-    let search = || racewalk(model, options, &["--json", "--safety", "--no-reduce", "--keep-going"]);
-    let report: serde_json::Value = serde_json::from_str(&search()?.output)?;
+const REDUCED: &[&str] = &["--json", "--safety", "--keep-going"];
+const UNREDUCED: &[&str] = &["--json", "--safety", "--keep-going", "--no-reduce"];
+
+fn counts(run: &Run) -> Result<Counts> {
+    let report: serde_json::Value = serde_json::from_str(&run.output)?;
     let count = |name: &str| report["checks"][0][name].as_u64().with_context(|| format!("racewalk gave no {name}"));
-    let counts = Counts { states: count("states")?, transitions: count("transitions")? };
-    let pan = Pan::prepare(model, counts)?;
-    let (theirs, ours) = best_of(options.runs.into(), || pan.search(), search)?;
+    Ok(Counts { states: count("states")?, transitions: count("transitions")? })
+}
+
+fn compare_reduced(model: &Path, options: &Options) -> Result<Ratios> {
+    let (reduced, unreduced) = (|| racewalk(model, options, REDUCED), || racewalk(model, options, UNREDUCED));
+    let pan = Pan::prepare(model, Reduce::Default, counts(&unreduced()?)?.states)?;
+    let [theirs, ours, plain] = best_of(options.runs.into(), [&|| pan.run(), &reduced, &unreduced])?;
+    let speed = theirs.time.div_duration_f64(ours.time);
+    let [theirs_s, ours_s, plain_s] = [&theirs, &ours, &plain].map(|run| run.time.as_secs_f64());
+    let (their_states, our_states) = (spin::counts(&theirs)?.states, counts(&ours)?.states);
+    println!(
+        "| {} | {their_states} | {our_states} | {theirs_s:.2} | {ours_s:.3} | {speed:.1}x | {plain_s:.3} |",
+        name(model)
+    );
+    Ok(Ratios { speed, memory: None })
+}
+
+fn compare_search(model: &Path, options: &Options) -> Result<Ratios> {
+    let search = || racewalk(model, options, UNREDUCED);
+    let counts = counts(&search()?)?;
+    let pan = Pan::prepare(model, Reduce::Nothing, counts.states)?;
+    let [theirs, ours] = best_of(options.runs.into(), [&|| pan.run(), &search])?;
+    let their_counts = spin::counts(&theirs)?;
+    ensure!(
+        spin::as_printed(their_counts) == spin::as_printed(counts),
+        "SPIN has {their_counts:?}, but racewalk has {counts:?}"
+    );
     let (speed, memory) = (theirs.time.div_duration_f64(ours.time), theirs.memory as f64 / ours.memory as f64);
     println!(
         "| {} | {} | {:.2} | {:.3} | {speed:.1}x | {:.0} | {:.0} | {memory:.1}x |",
@@ -112,7 +148,7 @@ fn compare_search(model: &Path, options: &Options) -> Result<Ratios> {
 
 fn compare_start_up(model: &Path, options: &Options) -> Result<Ratios> {
     let runs = usize::from(options.runs) * START_UP_REPEATS;
-    let (theirs, ours) = best_of(runs, || spin::whole_run(model), || racewalk(model, options, &[]))?;
+    let [theirs, ours] = best_of(runs, [&|| spin::whole_run(model), &|| racewalk(model, options, &[])])?;
     let speed = theirs.time.div_duration_f64(ours.time);
     let milliseconds = |time: Duration| time.as_secs_f64() * 1000.0;
     println!("| {} | {:.0} | {:.1} | {speed:.0}x |", name(model), milliseconds(theirs.time), milliseconds(ours.time));

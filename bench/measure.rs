@@ -34,12 +34,13 @@ pub fn timed(command: &mut Command) -> Result<Run> {
     Ok(Run { status: usage.status, output, time: started.elapsed(), memory: usage.rusage.maxrss })
 }
 
-/// The fastest run of each of two programs. They take turns, so that a busy spell on the machine hits both.
-pub fn best_of(runs: usize, first: impl Fn() -> Result<Run>, second: impl Fn() -> Result<Run>) -> Result<(Run, Run)> {
-    let faster = |a: Run, b: Run| if a.time <= b.time { a } else { b };
-    let mut best = (first()?, second()?);
-    for _ in 1..runs {
-        best = (faster(best.0, first()?), faster(best.1, second()?));
+/// The fastest run of each program. They take turns, so that a busy spell on the machine hits all.
+pub fn best_of<const N: usize>(runs: usize, programs: [&dyn Fn() -> Result<Run>; N]) -> Result<[Run; N]> {
+    let mut all: [Vec<Run>; N] = programs.map(|_| Vec::new());
+    for _ in 0..runs {
+        for (own, program) in all.iter_mut().zip(programs) {
+            own.push(program()?);
+        }
     }
-    Ok(best)
+    Ok(all.map(|own| own.into_iter().min_by_key(|run| run.time).expect("there is at least one run")))
 }

@@ -3,91 +3,92 @@
 use std::path::Path;
 use std::process::Command;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use tempfile::TempDir;
 
 use crate::measure::{Counts, Run, timed};
 
+/// Which of its reductions SPIN uses.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Reduce {
+    Nothing,
+    Default,
+}
+
 /// A verifier that SPIN has generated for one model, with a table and a stack of the right size.
 pub struct Pan {
     folder: TempDir,
-    expected: Counts,
+    reduce: Reduce,
+    states: u64,
     depth: u64,
 }
 
 impl Pan {
-    /// Builds the verifier, and runs it until its limits fit. None of that is timed.
-    pub fn prepare(model: &Path, expected: Counts) -> Result<Self> {
-        let mut pan = Self { folder: TempDir::new()?, expected, depth: expected.states.max(10_000) };
-        pan.tool(Command::new("spin").args(["-o1", "-o2", "-o3", "-a"]).arg(model))?;
+    /// Builds the verifier for a model of at most about this many states, and runs it until its limits fit. None of
+    /// that is timed.
+    pub fn prepare(model: &Path, reduce: Reduce, states: u64) -> Result<Self> {
+        let mut pan = Self { folder: TempDir::new()?, reduce, states, depth: states.max(10_000) };
+        let unoptimised = if reduce == Reduce::Nothing { ["-o1", "-o2", "-o3"].as_slice() } else { &[] };
+        pan.tool(Command::new("spin").args(unoptimised).arg("-a").arg(model))?;
         let mut vector_bytes = 1024;
         pan.compile(vector_bytes)?;
         loop {
-            let output = pan.run()?.output;
-            if output.contains("VECTORSZ") {
+            let run = pan.run()?;
+            if run.output.contains("VECTORSZ") {
                 vector_bytes *= 4;
                 pan.compile(vector_bytes)?;
-            } else if output.contains("max search depth too small") {
+            } else if run.output.contains("max search depth too small") {
                 pan.depth *= 4;
             } else {
-                // pan clears its whole stack when it starts, so one that is too large would count against it.
-                let (_, rest) = output.split_once("depth reached ").with_context(|| output.clone())?;
+                // pan clears its whole stack and table when it starts, so sizes too large would count against it.
+                let (_, rest) = run.output.split_once("depth reached ").with_context(|| run.output.clone())?;
                 pan.depth = rest.split(',').next().unwrap_or_default().parse::<u64>()? + 100;
+                pan.states = counts(&run)?.states;
                 return Ok(pan);
             }
         }
     }
 
-    /// Searches the whole state space, and checks that it has the expected size.
-    pub fn search(&self) -> Result<Run> {
-        let run = self.run()?;
-        // pan counts the first state as a transition.
-        for (label, expected) in
-            [("states, stored", self.expected.states), ("transitions (=", self.expected.transitions + 1)]
-        {
-            let Some((count, _)) = run.output.lines().find_map(|line| line.split_once(label)) else {
-                bail!("pan did not finish:\n{}", run.output);
-            };
-            // It prints eight significant digits.
-            let (count, expected): (f64, f64) = (count.trim().parse()?, expected as f64);
-            ensure!(
-                format!("{count:.7e}") == format!("{expected:.7e}"),
-                "SPIN has {count} {label}, but racewalk has {expected}"
-            );
-        }
-        Ok(run)
-    }
-
-    fn compile(&self, vector_bytes: u32) -> Result<()> {
-        let mut gcc = Command::new("gcc");
-        gcc.args([
-            "-O2",
-            "-DSAFETY",
-            "-DNOREDUCE",
-            "-DNOFAIR",
-            "-DNOCLAIM",
-            "-DMEMLIM=1000000",
-            "-w",
-            "-o",
-            "pan",
-            "pan.c",
-        ]);
-        self.tool(gcc.arg(format!("-DVECTORSZ={vector_bytes}")))
-    }
-
-    fn run(&self) -> Result<Run> {
+    /// Searches on past errors, to the end.
+    pub fn run(&self) -> Result<Run> {
         // At least one slot for each state.
-        let table_bits = self.expected.states.next_power_of_two().ilog2().max(10);
+        let table_bits = self.states.next_power_of_two().ilog2().max(10);
         let mut pan = Command::new(self.folder.path().join("pan"));
         pan.args(["-c0", "-n", &format!("-w{table_bits}"), &format!("-m{}", self.depth)]);
         timed(pan.env("GLIBC_TUNABLES", "glibc.malloc.hugetlb=1").current_dir(&self.folder))
     }
 
+    fn compile(&self, vector_bytes: u32) -> Result<()> {
+        let mut gcc = Command::new("gcc");
+        gcc.args(["-O2", "-DSAFETY", "-DNOFAIR", "-DNOCLAIM", "-DMEMLIM=1000000", "-w", "-o", "pan", "pan.c"]);
+        self.tool(
+            gcc.arg(format!("-DVECTORSZ={vector_bytes}"))
+                .args((self.reduce == Reduce::Nothing).then_some("-DNOREDUCE")),
+        )
+    }
+
     fn tool(&self, command: &mut Command) -> Result<()> {
-        let run = timed(command.current_dir(&self.folder))?;
-        ensure!(run.status.success(), "{} failed:\n{}", command.get_program().display(), run.output);
+        let output = command.current_dir(&self.folder).output();
+        let output = output.with_context(|| format!("cannot start {}", command.get_program().display()))?;
+        let said = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
+        ensure!(output.status.success(), "{} failed:\n{said}", command.get_program().display());
         Ok(())
     }
+}
+
+/// The counts that a run of pan has printed.
+pub fn counts(run: &Run) -> Result<Counts> {
+    let count = |label: &str| -> Result<u64> {
+        let found = run.output.lines().find_map(|line| line.split_once(label));
+        Ok(found.with_context(|| format!("pan did not finish:\n{}", run.output))?.0.trim().parse::<f64>()? as u64)
+    };
+    // pan counts the first state as a transition.
+    Ok(Counts { states: count("states, stored")?, transitions: count("transitions (=")? - 1 })
+}
+
+/// Counts to the eight significant digits that pan prints.
+pub fn as_printed(counts: Counts) -> String {
+    format!("{:.7e} {:.7e}", counts.states as f64, (counts.transitions + 1) as f64)
 }
 
 /// What a student runs: generating, compiling and searching.

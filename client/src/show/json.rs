@@ -33,6 +33,25 @@ struct Check<'a> {
     seconds: f64,
     errors: Vec<Error<'a>>,
     unreached: Vec<Unreached<'a>>,
+    reductions: Vec<Reduction<'a>>,
+    spreads: Vec<Spread<'a>>,
+}
+
+#[derive(Serialize)]
+struct Reduction<'a> {
+    name: &'a str,
+    used: bool,
+    off_because: Option<&'a str>,
+}
+
+#[derive(Serialize)]
+struct Spread<'a> {
+    kind: &'a str,
+    name: &'a str,
+    values: u64,
+    sampled: u64,
+    #[serde(flatten)]
+    place: v1::Place,
 }
 
 #[derive(Serialize)]
@@ -108,7 +127,17 @@ fn check(report::Check { summary, unreached, errors }: &report::Check) -> Check<
         seconds: words::duration(summary.elapsed).as_secs_f64(),
         errors: errors.iter().map(error).collect(),
         unreached: unreached.collect(),
+        reductions: summary.reductions.iter().map(reduction).collect(),
+        spreads: summary.spreads.iter().map(spread).collect(),
     }
+}
+
+fn reduction(v1::Reduction { name, off_because }: &v1::Reduction) -> Reduction<'_> {
+    Reduction { name, used: off_because.is_none(), off_because: off_because.as_deref() }
+}
+
+fn spread(v1::Spread { kind, name, values, sampled, place }: &v1::Spread) -> Spread<'_> {
+    Spread { kind, name, values: *values, sampled: *sampled, place: place.clone().unwrap_or_default() }
 }
 
 fn error(report::Counterexample { error, trace, values, processes }: &report::Counterexample) -> Error<'_> {

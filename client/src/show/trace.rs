@@ -42,7 +42,10 @@ pub fn counterexample(out: &mut dyn Write, found: &Counterexample, main: &str, f
         if found.error.shortest {
             writeln!(out, "The shortest run that gets there has {steps}:")?;
         } else {
-            writeln!(out, "This run gets there in {steps}. The error is too deep to tell whether a shorter one does:")?;
+            writeln!(
+                out,
+                "This run gets there in {steps}. There are too many states to tell whether a shorter one does:"
+            )?;
         }
         table(out, &found.trace, main, full)?;
     }

@@ -14,6 +14,8 @@ pub fn summary(out: &mut dyn Write, report: &Report, main: &str) -> io::Result<(
     writeln!(out, "{}: {}", coloured(report.answer.verdict()), safe(main))?;
     for check in &report.checks {
         check_summary(out, check)?;
+        reductions(out, &check.summary.reductions)?;
+        spreads(out, &check.summary.spreads, main)?;
     }
     match &report.answer.reason {
         Some(reason) if report.checks.is_empty() => writeln!(out, "  {}", explanation(reason)),
@@ -37,6 +39,36 @@ fn check_summary(out: &mut dyn Write, Check { summary, errors, .. }: &Check) -> 
         let transitions = words::count(summary.transitions, "transition");
         let figures = words::figures(summary.depth, summary.memory_bytes, words::duration(summary.elapsed));
         writeln!(out, "    {states}, {transitions}, {figures}")?;
+    }
+    Ok(())
+}
+
+/// Names the reductions that were used. The two that can save orders of magnitude also say why they were not.
+fn reductions(out: &mut dyn Write, reductions: &[v1::Reduction]) -> io::Result<()> {
+    let name = |reduction: &v1::Reduction| safe(&reduction.name).replace("write_only", "write-only").replace('_', " ");
+    let used: Vec<String> = reductions.iter().filter(|reduction| reduction.off_because.is_none()).map(name).collect();
+    if !used.is_empty() {
+        writeln!(out, "    reduced by {}", used.join(", "))?;
+    }
+    let mut unused =
+        reductions.iter().filter(|reduction| matches!(reduction.name.as_str(), "partial_order" | "symmetry"));
+    if let (Some(first), true) =
+        (reductions.first(), reductions.windows(2).all(|pair| pair[0].off_because == pair[1].off_because))
+    {
+        return first.off_because.iter().try_for_each(|why| writeln!(out, "    not reduced: {}", safe(why)));
+    }
+    unused.try_for_each(|reduction| {
+        reduction.off_because.iter().try_for_each(|why| writeln!(out, "    not by {}: {}", name(reduction), safe(why)))
+    })
+}
+
+fn spreads(out: &mut dyn Write, spreads: &[v1::Spread], main: &str) -> io::Result<()> {
+    if let Some(first) = spreads.first() {
+        writeln!(out, "    these take the most values, in a sample of {}:", words::count(first.sampled, "state"))?;
+    }
+    for v1::Spread { kind, name, values, place, .. } in spreads {
+        let line = place.as_ref().map(|place| words::line(&place.file, place.line, main)).unwrap_or_default();
+        writeln!(out, "      {} {}, line {line}: {}", safe(kind), safe(name), words::count(*values, "value"))?;
     }
     Ok(())
 }

@@ -38,5 +38,7 @@ pub fn not_begun(name: &str, description: &str) -> Check {
         elapsed: Duration::ZERO,
         errors: Vec::new(),
         unreached: Vec::new(),
+        reductions: Vec::new(),
+        spreads: Vec::new(),
     }
 }

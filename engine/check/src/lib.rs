@@ -1,10 +1,12 @@
 //! Runs one job: front end, compiler, search and replay.
 
 mod claims;
+mod counterexamples;
 mod memory;
 mod replay;
 mod safety;
 mod session;
+mod spread;
 mod unreached;
 
 use racewalk_promela::Translation;
@@ -48,14 +50,21 @@ fn check(session: &Session) -> Result<Outcome, String> {
 
 #[cfg(test)]
 mod tests {
-    use racewalk_report::{ErrorKind, Input};
+    use racewalk_report::{ErrorKind, Input, Options};
 
     use super::*;
 
     #[test]
     fn a_leak_of_processes_is_found_behind_a_huge_state_space() {
         let model = "proctype W() { end: false } init { do :: run W() od } active proctype Noise() { int n; do :: n++ :: n = 3 * n od }";
-        let (job, control) = (Job { input: Input::single("m.pml", model), ..Job::default() }, Control::default());
+        let (job, control) = (
+            Job {
+                input: Input::single("m.pml", model),
+                options: Options { no_reduce: true, ..Options::default() },
+                ..Job::default()
+            },
+            Control::default(),
+        );
         let mut session = Session::start(&job, &control, &|_| {});
         session.patience = 1 << 20;
         let Ok(Outcome::Done(report)) = check(&session) else { panic!("no report") };

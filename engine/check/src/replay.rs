@@ -4,9 +4,10 @@
 //! successors are worth following, so a fault in the compiler or the search cannot produce a run that the model lacks.
 
 use std::collections::HashMap;
+use std::rc::Rc;
 
 use racewalk_model::interp::{Failure, Interpreter, Interrupted, Path, State, Wanted};
-use racewalk_model::ir::SiteId;
+use racewalk_model::ir::{Model, SiteId};
 use racewalk_model::space::Fault;
 use racewalk_report::{Action, Change, Error, Place, Reason, Standing, Step};
 use racewalk_search::{Charge, Monitor};
@@ -16,21 +17,40 @@ const COPIES_OF_A_TRACE: usize = 3;
 /// What the allocator adds to a short string, roughly.
 const ALLOCATION_OVERHEAD: usize = 24;
 
-/// Why there is no trace.
-pub enum Untraced {
+/// How far a step that is known to be endless is followed.
+const ENDLESS_STATEMENTS: u64 = 1 << 20;
+
+/// Why a stage of a check has not come to its end.
+pub enum Unfinished {
     Stopped(Reason),
-    /// The interpreter does not find what the search did, which is a fault in racewalk.
-    Disagreement(String),
+    /// racewalk itself has gone wrong.
+    Fault(String),
 }
 
 pub struct Replayer<'a> {
-    interpreter: &'a Interpreter<'a>,
+    interpreter: Rc<Interpreter<'a>>,
     places: HashMap<SiteId, Place>,
+    /// The memory of the traces built so far.
+    memory: Vec<Charge>,
+}
+
+/// A run, as far as it has been replayed.
+struct Walk {
+    state: State,
+    trace: Vec<Step>,
+    memory: Charge,
 }
 
 impl<'a> Replayer<'a> {
-    pub fn new(interpreter: &'a Interpreter<'a>) -> Self {
-        Self { interpreter, places: HashMap::new() }
+    pub fn new(model: &'a Model) -> Self {
+        Self { interpreter: Rc::new(Interpreter::new(model)), places: HashMap::new(), memory: Vec::new() }
+    }
+
+    /// Says that the search has proved a step to be endless, so that it need not be followed all the way round.
+    pub fn expect_endless_step(&mut self) {
+        let mut interpreter = Interpreter::new(self.interpreter.model());
+        interpreter.longest_step = ENDLESS_STATEMENTS;
+        self.interpreter = Rc::new(interpreter);
     }
 
     /// Takes the first step that each of `ways` accepts, in turn, and then the first that has one of the `faults`.
@@ -40,38 +60,63 @@ impl<'a> Replayer<'a> {
         ways: impl Iterator<Item = impl Fn(&State) -> bool>,
         faults: &[Fault],
         monitor: &Monitor,
-        memory: &mut Charge,
-    ) -> Result<Error, Untraced> {
-        let stopped = |Interrupted| Untraced::Stopped(monitor.refusal());
-        let (mut state, mut trace) = (initial.clone(), Vec::new());
+    ) -> Result<Error, Unfinished> {
+        let (mut walk, interpreter) = (
+            Walk { state: initial.clone(), trace: Vec::new(), memory: monitor.budget.charge(0) },
+            self.interpreter.clone(),
+        );
         for way in ways {
-            monitor.poll().map_err(Untraced::Stopped)?;
-            let steps = self.interpreter.steps(&state, Wanted::First(&way), monitor).map_err(stopped)?;
-            let Some(path) = steps.taken.first() else {
-                return Err(Untraced::Disagreement(format!("no step leads on after {}", trace.len())));
-            };
-            let step = self.step(&state, path);
-            memory.add(COPIES_OF_A_TRACE * bytes(&step));
-            if monitor.budget.exceeded() {
-                return Err(Untraced::Stopped(Reason::Memory));
+            while !self.advance(&mut walk, &way, monitor)? {
+                self.remove_process(&mut walk, "no step leads on", monitor)?;
             }
-            trace.push(step);
-            state = path.end().expect("a step has a statement").clone();
         }
-        let failures = self.interpreter.steps(&state, Wanted::None, monitor).map_err(stopped)?.failures;
-        let Some(failure) = failures.into_iter().find(|failure| faults.contains(&failure.fault)) else {
-            return Err(Untraced::Disagreement(format!(
-                "there is no {} after {} steps",
-                faults[0].kind().name(),
-                trace.len()
-            )));
+        loop {
+            let steps = interpreter
+                .steps(&walk.state, Wanted::None, monitor)
+                .map_err(|Interrupted| Unfinished::Stopped(monitor.refusal()))?;
+            if let Some(failure) = steps.failures.into_iter().find(|failure| faults.contains(&failure.fault)) {
+                self.memory.push(walk.memory);
+                return Ok(self.error(failure, &walk.state, walk.trace));
+            }
+            self.remove_process(&mut walk, "the error is not there", monitor)?;
+        }
+    }
+
+    /// Takes the first step to a state that `way` accepts, and tells whether there is one.
+    fn advance(
+        &mut self,
+        walk: &mut Walk,
+        way: &dyn Fn(&State) -> bool,
+        monitor: &Monitor,
+    ) -> Result<bool, Unfinished> {
+        monitor.poll().map_err(Unfinished::Stopped)?;
+        let steps = self.interpreter.steps(&walk.state, Wanted::First(way), monitor);
+        let Some(path) = steps.map_err(|Interrupted| Unfinished::Stopped(monitor.refusal()))?.taken.pop() else {
+            return Ok(false);
         };
-        Ok(self.error(failure, &state, trace))
+        let step = self.step(&walk.state, &path);
+        walk.memory.add(COPIES_OF_A_TRACE * bytes(&step));
+        walk.trace.push(step);
+        walk.state = path.end().expect("a step has a statement").clone();
+        if monitor.budget.exceeded() { Err(Unfinished::Stopped(Reason::Memory)) } else { Ok(true) }
+    }
+
+    /// A reduced search may leave finished processes in place, but they must go before a timeout or a deadlock. If
+    /// there is none, the interpreter does not find what the search did.
+    fn remove_process(&mut self, walk: &mut Walk, otherwise: &str, monitor: &Monitor) -> Result<(), Unfinished> {
+        let processes = walk.state.processes.len();
+        if self.advance(walk, &|next| next.processes.len() < processes, monitor)? {
+            return Ok(());
+        }
+        Err(Unfinished::Fault(format!(
+            "the interpreter cannot replay a counterexample: {otherwise} after {} steps",
+            walk.trace.len()
+        )))
     }
 
     /// Describes a failure of the state that `trace` leads to.
     pub fn error(&mut self, failure: Failure, state: &State, mut trace: Vec<Step>) -> Error {
-        let interpreter = self.interpreter;
+        let interpreter = self.interpreter.clone();
         let last = failure.path.end().unwrap_or(state);
         if failure.path.end().is_some() {
             trace.push(self.step(state, &failure.path));
@@ -104,8 +149,8 @@ impl<'a> Replayer<'a> {
     }
 
     fn step<'s>(&mut self, mut before: &'s State, path: &'s Path) -> Step {
-        let (interpreter, model) = (self.interpreter, self.interpreter.model());
-        let actions = path.executed.iter().map(|executed| {
+        let (interpreter, model) = (self.interpreter.clone(), self.interpreter.model());
+        let actions = path.executed().map(|executed| {
             let place = self.place(executed.site);
             Action {
                 pid: executed.pid as u32,

@@ -11,6 +11,10 @@ use crate::default_memory;
 /// A shortest trace is worth about ten seconds of one core.
 const PATIENCE: u64 = 1 << 32;
 
+const MOST_THREADS_PER_CORE: usize = 16;
+/// The least time that tracing gets when the job has a time limit.
+const GRACE: Duration = Duration::from_secs(2);
+
 pub struct Session<'a> {
     pub job: &'a Job,
     pub budget: Budget,
@@ -28,7 +32,9 @@ impl<'a> Session<'a> {
     }
 
     pub fn threads(&self) -> usize {
-        self.job.limits.threads.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, NonZero::get))
+        let cores = std::thread::available_parallelism().map_or(1, NonZero::get);
+        // Idle threads look for work at each other, so hundreds of them on a few cores get nothing done.
+        self.job.limits.threads.unwrap_or(cores).min(MOST_THREADS_PER_CORE * cores)
     }
 
     pub fn elapsed(&self) -> Duration {
@@ -43,10 +49,11 @@ impl<'a> Session<'a> {
     }
 
     /// Runs the stage that traces the errors of a search of this size. An error that has been found is worth more
-    /// than punctuality, so only a new request stops it.
+    /// than punctuality, so it gets the time limit once more, and only a new request stops it.
     pub fn tracing<R>(&self, check: &str, searched: Counts, stage: impl FnOnce(&Monitor) -> R) -> R {
+        let deadline = self.job.limits.timeout.and_then(|timeout| Instant::now().checked_add(timeout.max(GRACE)));
         let report = |counts: Counts| self.report(check, Phase::Tracing, Counts { depth: counts.depth, ..searched });
-        stage(&Monitor::new(self.budget.clone(), self.control, self.control.requests(), None, &report))
+        stage(&Monitor::new(self.budget.clone(), self.control, self.control.requests(), deadline, &report))
     }
 
     fn report(&self, check: &str, phase: Phase, Counts { states, transitions, depth }: Counts) {

@@ -2,18 +2,17 @@
 
 use std::collections::HashSet;
 
-use racewalk_jit::{Compiled, Scratch};
 use racewalk_model::ir::{Model, SiteId};
 use racewalk_report::{Span, Unreached};
 
-/// Lists them in source order, from the scratch spaces of a search that has expanded every state.
+/// Lists them in source order, given what a search that has expanded every state has executed.
 ///
 /// A statement of a macro or an inline is listed only if none of its expansions is executed.
-pub fn unreached(model: &Model, scratches: &[Scratch]) -> Vec<Unreached> {
+pub fn unreached(model: &Model, reached: impl Fn(SiteId) -> bool) -> Vec<Unreached> {
     let sites = || (0..model.sites.len() as u32).map(SiteId).filter(|&id| model[id].report_unreached);
     let identity = |id: SiteId| -> (Span, &str) { (model[id].span, &model[id].text) };
-    let reached = |&id: &SiteId| scratches.iter().any(|scratch| Compiled::reached(scratch, id));
-    let mut accounted_for: HashSet<(Span, &str)> = sites().filter(reached).map(identity).collect();
+
+    let mut accounted_for: HashSet<(Span, &str)> = sites().filter(|&id| reached(id)).map(identity).collect();
     let mut missed: Vec<SiteId> = sites().filter(|&id| accounted_for.insert(identity(id))).collect();
     missed.sort_by_key(|&id| model[id].span);
     let describe = |id: SiteId| Unreached {

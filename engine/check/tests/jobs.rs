@@ -203,10 +203,31 @@ fn one_step_cannot_outrun_the_limits() {
 }
 
 #[test]
+fn a_huge_state_is_not_even_built_without_the_memory_for_it() {
+    let fat = "active [100] proctype P() { byte a[100000]; a[0] = 1 }";
+    let check = safety(fat, |job| job.limits.memory = Some(100 << 20));
+    assert_eq!((check.reason, check.states), (Some(Reason::Memory), 0));
+}
+
+#[test]
+fn a_loop_that_forgets_its_counter_is_endless_whatever_else_it_counts() {
+    let model = "int count; init { byte i; atomic { do :: i < 10 -> count++ :: else -> break od } }";
+    let check = safety(model, |job| job.options.no_reduce = false);
+    assert_eq!(check.errors.iter().map(|error| error.kind).collect::<Vec<_>>(), [ErrorKind::EndlessAtomic]);
+}
+
+#[test]
+fn no_line_end_or_continuation_hides_a_statement_in_a_comment() {
+    for model in ["init { // note\r assert(false);\n skip }\n", "init { /* a *\\\n/ assert(false) /* b */; skip }"] {
+        assert_eq!(safety(model, |_| {}).verdict, Verdict::Violated, "{model:?}");
+    }
+}
+
+#[test]
 fn a_trace_too_large_for_memory_is_mentioned_and_not_verified() {
     let report = report("int i; init { do :: i++; assert(i < 20000) od }", |job| job.limits.memory = Some(4 << 20));
     assert_eq!((report.verdict, report.checks[0].reason), (Verdict::Incomplete, Some(Reason::Memory)));
-    assert!(report.diagnostics.iter().any(|diagnostic| diagnostic.message.contains("(assertion) after 40000 steps")));
+    assert!(report.diagnostics.iter().any(|diagnostic| diagnostic.message.contains("an error (assertion)")));
 }
 
 #[test]

@@ -31,6 +31,7 @@ pub struct Layout {
 pub struct Storage {
     /// `None` for a global that always holds the numbers of its own channels.
     pub offset: Option<usize>,
+    pub bytes: usize,
     /// If it always names the channels that it is created with: their first position in [`Frame::channels`].
     pub own_channels: Option<usize>,
 }
@@ -103,9 +104,10 @@ impl Layout {
                 let variable = &model[var];
                 let scalar = variable.ty.scalar;
                 let constant = variable.channel.is_some() && !written[var.index()];
-                let offset =
-                    (!(constant && global)).then(|| take(&mut frame.bytes, variable.elements() * scalar.bytes()));
-                variables[var.index()] = Storage { offset, own_channels: constant.then_some(frame.channels.len()) };
+                let bytes = variable.elements() * scalar.bytes();
+                let offset = (!(constant && global)).then(|| take(&mut frame.bytes, bytes));
+                variables[var.index()] =
+                    Storage { offset, bytes, own_channels: constant.then_some(frame.channels.len()) };
                 let Some(shape) = variable.channel.as_ref().map(Shape::new) else { continue };
                 let bytes = shape.bytes();
                 let shape = *shape_ids.entry(shape).or_insert_with_key(|shape| {

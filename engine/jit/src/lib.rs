@@ -6,12 +6,14 @@
 
 mod codegen;
 mod encode;
+mod inspect;
 mod layout;
 mod machine;
 mod program;
 mod runtime;
 mod seating;
 
+pub use inspect::Part;
 pub use machine::MachineError;
 use program::Program;
 use racewalk_model::interp::{Interpreter, State};

@@ -57,6 +57,7 @@ pub struct Entry {
     /// The [`listener_bit`]s of the rendezvous channels that `answers` may accept.
     pub listens: u64,
     pub proc_type: ProcTypeId,
+    pub location: u32,
     pub site: SiteId,
     pub number: i32,
     /// False if `moves` does nothing.
@@ -100,10 +101,13 @@ pub enum Refusal {
 }
 
 impl Program {
-    /// The entry and the seat of the process in a slot. `state` has at least three bytes after its vector.
+    /// The entry and the seat of the process in a slot.
     #[inline(always)]
     pub fn occupant<'p>(&'p self, state: &[u8], slot: &'p Slot) -> (&'p Entry, &'p Seat) {
-        let stored = u32::from_le_bytes(state[slot.location_at..][..4].try_into().expect("four bytes"));
+        let stored = match state[slot.location_at..] {
+            [a, b, c, d, ..] => u32::from_le_bytes([a, b, c, d]),
+            ref last => last.iter().rev().fold(0, |stored, &byte| stored << 8 | u32::from(byte)),
+        };
         let entry = &self.entries[slot.position(stored)];
         (entry, &slot.seats[entry.proc_type.index()])
     }
@@ -131,8 +135,7 @@ impl Program {
                 self.processes(state).find(|(entry, _)| entry.proc_type == id).map_or(-1, |(_, seat)| seat.pid.into())
             }
             Question::At(id, location) => {
-                let wanted = &self.entries[self.seating.kinds[id.index()].origin as usize + location];
-                named().is_some_and(|(entry, _)| std::ptr::eq(entry, wanted)).into()
+                named().is_some_and(|(entry, _)| (entry.proc_type, entry.location as usize) == (id, location)).into()
             }
             Question::Locals(id) => {
                 named().filter(|(entry, _)| entry.proc_type == id).map_or(0, |(_, seat)| seat.locals_at.into())
@@ -149,16 +152,19 @@ impl Program {
                 others.any(|(_, seat)| read(state, seat.locals_at as usize + offset, scalar) == argument).into()
             }
             Question::Channel => {
-                let mut position = (argument as usize).wrapping_sub(1);
-                for (frame_at, channels) in self.channels(state) {
-                    if let Some(queue) = channels.get(position) {
-                        return channel_address(frame_at, queue) as i64;
-                    }
-                    position -= channels.len();
-                }
-                0
+                self.channel(state, argument).map_or(0, |(at, queue)| channel_address(at, queue) as i64)
             }
         }
+    }
+
+    /// The channel with this number, and the offset of its frame.
+    pub fn channel(&self, state: &[u8], number: i32) -> Option<(usize, &Queue)> {
+        let mut position = (number as usize).wrapping_sub(1);
+        self.channels(state).find_map(|(frame_at, channels)| {
+            let found = channels.get(position).map(|queue| (frame_at, queue));
+            position = position.wrapping_sub(channels.len());
+            found
+        })
     }
 
     /// Pushes a process with its channels, but without its parameters or its set-up code.

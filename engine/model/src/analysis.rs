@@ -1,6 +1,11 @@
 //! Facts about a model that hold in every state.
 
-use crate::ir::{BinaryOp, Edge, Effect, Expr, Model, Pattern, ProcType, ProcTypeId, Ref, Text, Trigger, VarId};
+use std::collections::BTreeSet;
+
+use crate::ir::{
+    BinaryOp, ChannelType, Edge, Effect, Expr, LocationId, Model, Pattern, ProcType, ProcTypeId, Ref, Text, Then,
+    Trigger, VarId, Variable,
+};
 
 impl Model {
     /// Every edge of every process type.
@@ -14,13 +19,14 @@ impl Model {
         setups.map(|(_, effect)| effect).chain(self.edges().flat_map(|edge| &edge.effects))
     }
 
+    /// The outermost expressions that processes evaluate.
+    pub fn expressions(&self) -> impl Iterator<Item = &Expr> {
+        self.proc_types.iter().flat_map(ProcType::expressions)
+    }
+
     /// Whether a process ever evaluates an expression that passes a test.
     pub fn evaluates(&self, test: impl Fn(&Expr) -> bool) -> bool {
-        let of_types = self.proc_types.iter().flat_map(|proc_type| {
-            let setup = proc_type.setup.iter().flat_map(|(_, effect)| effect.operands());
-            setup.chain(proc_type.provided.iter().map(|(_, provided)| provided))
-        });
-        self.edges().flat_map(Edge::operands).chain(of_types).any(|expr| expr.contains(&test))
+        self.expressions().any(|expr| expr.contains(&test))
     }
 
     /// The globals, or the locals of one process type, for each of those in turn: globals first.
@@ -30,6 +36,16 @@ impl Model {
             owned[owner_index(variable.owner)].push(VarId(index as u32));
         }
         owned
+    }
+
+    /// How many values the first state has room for, in variables and in channels.
+    pub fn initial_values(&self) -> u64 {
+        let mut instances = vec![0; self.proc_types.len() + 1];
+        self.initial.iter().map(|&id| Some(id)).chain([None]).for_each(|owner| instances[owner_index(owner)] += 1);
+        let in_channel = |ty: &ChannelType| u64::from(ty.capacity) * ty.fields.len() as u64;
+        let values =
+            |variable: &Variable| variable.elements() as u64 * (1 + variable.channel.as_ref().map_or(0, in_channel));
+        self.variables.iter().map(|variable| instances[owner_index(variable.owner)] * values(variable)).sum()
     }
 
     /// For each variable, whether anything stores to it. The others keep the value that they are created with.
@@ -104,6 +120,41 @@ pub fn owner_index(owner: Option<ProcTypeId>) -> usize {
 }
 
 impl ProcType {
+    /// The outermost expressions of its edges, its set-up code and its `provided` clause.
+    pub fn expressions(&self) -> impl Iterator<Item = &Expr> {
+        let of_edges = self.locations.iter().flat_map(|location| &location.edges).flat_map(Edge::operands);
+        let of_setup = self.setup.iter().flat_map(|(_, effect)| effect.operands());
+        of_edges.chain(of_setup).chain(self.provided.iter().map(|(_, provided)| provided))
+    }
+
+    /// Whether its code asks for its own pid.
+    pub fn uses_pid(&self) -> bool {
+        self.expressions().any(|expr| expr.contains(&|expr| matches!(expr, Expr::Pid)))
+    }
+
+    /// For each location, whether a step can go on from there.
+    pub fn resumed_locations(&self) -> Vec<bool> {
+        let mut resumed = vec![false; self.locations.len()];
+        for edge in self.locations.iter().flat_map(|location| &location.edges) {
+            resumed[edge.target] |= edge.then != Then::Release && !matches!(edge.trigger, Trigger::Exit);
+        }
+        resumed
+    }
+
+    /// Solves a backward data-flow problem. `flow` carries what is known at an edge's target to the location that it
+    /// leaves, and tells whether that has changed anything there.
+    pub fn settle_backwards(&self, mut flow: impl FnMut(LocationId, &Edge) -> bool) {
+        let mut arriving: Vec<Vec<(LocationId, &Edge)>> = vec![Vec::new(); self.locations.len()];
+        for (from, location) in self.locations.iter().enumerate() {
+            location.edges.iter().for_each(|edge| arriving[edge.target].push((from, edge)));
+        }
+        // Later locations first, since most edges lead forwards.
+        let mut changed: BTreeSet<LocationId> = (0..self.locations.len()).collect();
+        while let Some(target) = changed.pop_last() {
+            changed.extend(arriving[target].iter().filter(|(from, edge)| flow(*from, edge)).map(|(from, _)| from));
+        }
+    }
+
     /// Whether a process of this type can be removed.
     pub fn can_exit(&self) -> bool {
         let mut seen = vec![false; self.locations.len()];
@@ -143,6 +194,12 @@ impl Expr {
     /// Whether this expression or one inside it passes a test.
     pub fn contains(&self, test: &impl Fn(&Self) -> bool) -> bool {
         test(self) || self.operands().into_iter().any(|operand| operand.contains(test))
+    }
+
+    /// Calls `visit` with this expression and each one inside it.
+    pub fn visit(&self, visit: &mut impl FnMut(&Self)) {
+        visit(self);
+        self.operands().into_iter().for_each(|operand| operand.visit(visit));
     }
 
     /// How many nodes the expression has.

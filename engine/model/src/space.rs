@@ -102,4 +102,6 @@ pub struct Expansion<'a> {
     pub ends: &'a [usize],
     /// Errors, each with the position of the state that has it. They may repeat.
     pub faults: &'a [(usize, Fault)],
+    /// The work that it took besides writing `successors`, as a number of successors. It follows from the states alone.
+    pub extra_work: u64,
 }

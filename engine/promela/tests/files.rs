@@ -24,10 +24,11 @@ fn with_notes(note: &[u8]) -> Vec<u8> {
 
 #[test]
 fn every_way_of_saving_gives_the_clean_result() {
-    let variants: [(&str, Vec<u8>); 10] = [
+    let variants: [(&str, Vec<u8>); 11] = [
         ("byte-order mark", format!("\u{feff}{CLEAN}").into()),
         ("CRLF", CLEAN.replace('\n', "\r\n").into()),
         ("CR", CLEAN.replace('\n', "\r").into()),
+        ("CR, and LF at the end", format!("{}\n", CLEAN.replace('\n', "\r")).into()),
         ("no final newline", CLEAN.trim_end().into()),
         ("final Ctrl-Z", format!("{CLEAN}\x1a").into()),
         ("trailing blanks", CLEAN.replace('\n', " \t\n").into()),

@@ -67,6 +67,8 @@ pub struct Options {
     pub selection: Selection,
     /// Search the unreduced state space.
     pub no_reduce: bool,
+    /// Show a reduced search's own traces, without looking for shorter ones in a second search.
+    pub quick_traces: bool,
     /// Search on after an error, and keep one error per kind and place.
     pub keep_going: bool,
     /// Try only runs of up to this many steps.

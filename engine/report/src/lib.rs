@@ -12,6 +12,8 @@ mod trace;
 pub use control::Control;
 pub use diagnostic::{Diagnostic, Note, Severity};
 pub use job::{Define, Input, Job, Language, Limits, Options, Selection};
-pub use outcome::{Check, Error, ErrorKind, Outcome, Phase, Progress, Reason, Report, Unreached, Verdict};
+pub use outcome::{
+    Check, Error, ErrorKind, Outcome, Phase, Progress, Reason, Reduction, Report, Spread, Unreached, Verdict,
+};
 pub use source::{FileId, Place, Sources, Span};
 pub use trace::{Action, Binding, Change, Standing, Step};

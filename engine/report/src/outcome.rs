@@ -66,6 +66,42 @@ pub struct Check {
     pub errors: Vec<Error>,
     /// After a search of the whole state space, the statements that no run executes.
     pub unreached: Vec<Unreached>,
+    /// Every reduction, and whether it was used.
+    pub reductions: Vec<Reduction>,
+    /// If memory or time ran out, the parts of the state that take the most values, largest first.
+    pub spreads: Vec<Spread>,
+}
+
+/// A way to store fewer states.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Reduction {
+    /// `dead_variables`, `write_only_variables`, `partial_order` or `symmetry`.
+    pub name: String,
+    /// Why it was not used, if it was not.
+    pub off_because: Option<String>,
+}
+
+impl Reduction {
+    /// The reduction of this name.
+    pub fn new(name: &str, off_because: Option<&str>) -> Self {
+        Self { name: name.to_owned(), off_because: off_because.map(str::to_owned) }
+    }
+}
+
+/// How many values a variable, a channel or a process's location takes.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Spread {
+    /// `variable`, `channel` or `process`.
+    pub kind: String,
+    /// Its name. That of a local starts with its process type's and a colon.
+    pub name: String,
+    /// Its distinct values in a random sample of the stored states. Those of an array, or of all processes of a type,
+    /// count as one value together.
+    pub values: u64,
+    /// The states in that sample.
+    pub sampled: u64,
+    /// Its declaration.
+    pub place: Place,
 }
 
 /// Why something was not proved.
@@ -110,7 +146,7 @@ pub struct Error {
     pub place: Place,
     /// A run that gets there. If a statement failed, it is the last action of the last step.
     pub trace: Vec<Step>,
-    /// Whether no run gets there sooner. False only for an error too deep for the search to reach level by level.
+    /// Whether it is known that no run gets there sooner. A reduced search or a probe cannot tell.
     pub shortest: bool,
     /// The values at the end of the trace.
     pub values: Vec<Binding>,

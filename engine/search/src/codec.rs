@@ -61,6 +61,11 @@ impl Codec {
         self.reference.len()
     }
 
+    /// The memory that it takes.
+    pub fn bytes(&self) -> usize {
+        2 * size_of_val(self.reference.as_slice()) + size_of_val(self.segments.as_slice())
+    }
+
     /// The words of a key.
     pub fn width(&self) -> usize {
         self.width
@@ -69,6 +74,11 @@ impl Codec {
     /// Whether the keys of an earlier codec are valid in this one.
     pub fn reads_keys_of(&self, earlier: &Self) -> bool {
         Arc::ptr_eq(&self.family, &earlier.family)
+    }
+
+    /// Whether it has all the bits and words of another codec that gives the same keys.
+    pub fn extends(&self, other: &Self) -> bool {
+        self.bits >= other.bits && self.words() >= other.words()
     }
 
     /// A codec in which these bits may vary too. There may be more words than before, but not fewer.

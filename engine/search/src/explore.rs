@@ -34,8 +34,8 @@ const PROBE_SHARE: u64 = 32;
 /// How far to search.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Settings {
-    /// Search on after the first level that has an error.
-    pub keep_going: bool,
+    /// Stop after the level in which the number of different errors reaches this.
+    pub enough_faults: Option<usize>,
     /// Follow only runs of up to this many steps.
     pub depth: Option<u64>,
     /// Stop once there are more states than this.
@@ -43,6 +43,8 @@ pub struct Settings {
     /// After this much effort, and again whenever it has doubled, look for a [`DeepError`] and stop if there is one.
     /// A unit is about two nanoseconds of one core.
     pub patience: Option<u64>,
+    /// Expand on one thread, so that what is left in the scratch space does not depend on timing either.
+    pub alone: bool,
 }
 
 /// What a search found.
@@ -59,13 +61,15 @@ pub struct Exploration<S: StateSpace> {
     pub deep: Option<DeepError<S>>,
     /// For [`Guide::new`](crate::Guide::new).
     pub history: History,
+    /// If memory or time ran out, the vectors of a random sample of the stored states.
+    pub sample: Vec<u64>,
     /// The scratch space of every worker.
     pub scratches: Vec<S::Scratch>,
 }
 
 /// Searches a state space breadth first, on the current rayon pool.
 pub fn explore<S: StateSpace + Clone>(space: &mut S, settings: Settings, monitor: &Monitor) -> Exploration<S> {
-    let mut search = match Search::new(space, settings.max_states, monitor) {
+    let mut search = match Search::new(space, settings, monitor) {
         Ok(search) => search,
         Err(reason) => {
             let (faults, history) = (BTreeMap::new(), History::new(&monitor.budget));
@@ -75,6 +79,7 @@ pub fn explore<S: StateSpace + Clone>(space: &mut S, settings: Settings, monitor
                 exhaustive: false,
                 faults,
                 deep: None,
+                sample: Vec::new(),
                 history,
                 scratches: Vec::new(),
             };
@@ -89,6 +94,10 @@ pub fn explore<S: StateSpace + Clone>(space: &mut S, settings: Settings, monitor
         exhaustive: limit.is_none() && search.current.blocks().is_empty(),
         faults: search.faults,
         deep: ended.ok().flatten(),
+        sample: match limit {
+            Some(Reason::Memory | Reason::Time) => search.visited.sample(search.space.words()),
+            _ => Vec::new(),
+        },
         history: search.history,
         scratches: search.workers.into_iter().map(|worker| worker.expander.scratch).collect(),
     }
@@ -96,7 +105,7 @@ pub fn explore<S: StateSpace + Clone>(space: &mut S, settings: Settings, monitor
 
 /// Searches again, and gives the level at `depth` with as many before it as memory allows.
 pub(crate) fn levels_up_to<S: StateSpace>(space: &mut S, depth: u64, monitor: &Monitor) -> Result<History, Reason> {
-    let mut search = Search::new(space, None, monitor)?;
+    let mut search = Search::new(space, Settings::default(), monitor)?;
     for _ in 0..depth {
         let words = search.current.words();
         while monitor.budget.room() < 8 * words as u64 && search.history.shed() {}
@@ -120,13 +129,16 @@ struct Search<'a, S: StateSpace> {
     next: Frontier,
     workers: Vec<Worker<S>>,
     counts: Counts,
+    /// What the workers have done since this was last taken.
+    work: u64,
     faults: BTreeMap<Fault, u64>,
     history: History,
     past_the_beginning: bool,
+    alone: bool,
 }
 
 impl<'a, S: StateSpace> Search<'a, S> {
-    fn new(space: &'a mut S, max_states: Option<u64>, monitor: &'a Monitor<'a>) -> Result<Self, Reason> {
+    fn new(space: &'a mut S, settings: Settings, monitor: &'a Monitor<'a>) -> Result<Self, Reason> {
         let initial = space.initial();
         let visited = Visited::new(&initial, &monitor.budget).map_err(|OutOfMemory| Reason::Memory)?;
         let current = Frontier::default();
@@ -135,14 +147,16 @@ impl<'a, S: StateSpace> Search<'a, S> {
             workers: vec![Worker::new(space)],
             space,
             monitor,
-            max_states: max_states.unwrap_or(u64::MAX),
+            max_states: settings.max_states.unwrap_or(u64::MAX),
             visited,
             current,
             next: Frontier::default(),
             counts: Counts { states: 1, ..Counts::default() },
             faults: BTreeMap::new(),
             history: History::new(&monitor.budget),
+            work: 0,
             past_the_beginning: false,
+            alone: settings.alone,
         })
     }
 
@@ -155,7 +169,9 @@ impl<'a, S: StateSpace> Search<'a, S> {
             return Err(Reason::Memory);
         }
         let (mut spent, mut patience) = (0, settings.patience.unwrap_or(u64::MAX));
-        while !self.current.blocks().is_empty() && (settings.keep_going || self.faults.is_empty()) {
+        while !self.current.blocks().is_empty()
+            && settings.enough_faults.is_none_or(|enough| self.faults.len() < enough)
+        {
             self.keep_early_history();
             if settings.depth == Some(self.counts.depth) {
                 return self.last_level().map(|()| None);
@@ -166,9 +182,8 @@ impl<'a, S: StateSpace> Search<'a, S> {
                     return Ok(Some(deep));
                 }
             }
-            let before = self.counts.transitions;
             self.level()?;
-            spent += effort(&*self.space, self.counts.transitions - before);
+            spent += effort(&*self.space, std::mem::take(&mut self.work));
         }
         Ok(None)
     }
@@ -178,7 +193,9 @@ impl<'a, S: StateSpace> Search<'a, S> {
             return;
         }
         let words = self.current.words();
-        if (self.history.bytes() + 8 * words) as u64 <= EARLY_HISTORY_BYTES.min(self.monitor.budget.limit() / 16) {
+        if (self.history.bytes() + 8 * words + self.visited.codec.bytes()) as u64
+            <= EARLY_HISTORY_BYTES.min(self.monitor.budget.limit() / 16)
+        {
             self.history.push(&self.visited.codec, words, self.current.keys());
         } else if self.faults.is_empty() {
             self.history = History::new(&self.monitor.budget);
@@ -205,7 +222,7 @@ impl<'a, S: StateSpace> Search<'a, S> {
     fn level(&mut self) -> Result<(), Reason> {
         self.leave_the_beginning()?;
         let states = self.current.words() / self.visited.codec.width();
-        let threads = if states < PARALLEL_STATES { 1 } else { rayon::current_num_threads() };
+        let threads = if self.alone || states < PARALLEL_STATES { 1 } else { rayon::current_num_threads() };
         let most_block_keys = (MOST_BLOCK_WORDS / self.visited.codec.width()).max(1);
         let block_keys = (states / (threads * BLOCKS_PER_THREAD)).max(FEWEST_BLOCK_KEYS).min(most_block_keys);
 
@@ -259,6 +276,7 @@ impl<'a, S: StateSpace> Search<'a, S> {
             let found = std::mem::take(&mut worker.found);
             self.counts.states += found.states;
             self.counts.transitions += found.transitions;
+            self.work += found.work;
             while let Some(fault) = worker.faults.pop_first() {
                 self.faults.entry(fault).or_insert(self.counts.depth);
             }

@@ -53,12 +53,17 @@ impl History {
     /// Pushes a level of this many words, which come in pieces.
     pub(crate) fn push<'k>(&mut self, codec: &Arc<Codec>, words: usize, pieces: impl Iterator<Item = &'k [u64]>) {
         let has_room =
-            |volume: &Volume| Arc::ptr_eq(&volume.codec, codec) && volume.words.len() + words <= VOLUME_WORDS;
+            |volume: &Volume| codec.reads_keys_of(&volume.codec) && volume.words.len() + words <= VOLUME_WORDS;
         if !self.volumes.back().is_some_and(has_room) {
-            let (codec, memory) = (codec.clone(), self.budget.charge(0));
+            let (codec, memory) = (codec.clone(), self.budget.charge(codec.bytes()));
+            self.bytes += memory.bytes();
             self.volumes.push_back(Volume { codec, words: Vec::with_capacity(words), starts: Vec::new(), memory });
         }
         let volume = self.volumes.back_mut().expect("there is one now");
+        // A search can widen its codec at every level, and the widest reads the keys of the others.
+        if codec.extends(&volume.codec) {
+            volume.codec = codec.clone();
+        }
         volume.starts.push(volume.words.len());
         pieces.for_each(|piece| volume.words.extend_from_slice(piece));
         volume.memory.add(8 * (words + 1));
@@ -92,5 +97,28 @@ impl History {
     /// Gives up some of the oldest levels, and tells whether there were any.
     pub(crate) fn shed(&mut self) -> bool {
         self.volumes.pop_front().inspect(|volume| self.bytes -= volume.memory.bytes()).is_some()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn levels_share_the_widest_codec_in_whatever_order_they_come() {
+        let narrow = Arc::new(Codec::new(&[0]).widened(&[1]));
+        let wide = Arc::new(narrow.widened(&[3, 1]));
+        for order in [[&narrow, &wide], [&wide, &narrow]] {
+            let mut history = History::new(&Budget::new(u64::MAX));
+            order
+                .into_iter()
+                .for_each(|codec| history.push(codec, 1, [codec.key(&[1]).unwrap().as_slice()].into_iter()));
+            assert_eq!(history.volumes.len(), 1);
+            assert!(
+                history
+                    .newest_first()
+                    .all(|level| level.codec.fits(&[2, 1]) && level.codec.key(&[1]).unwrap() == level.words)
+            );
+        }
     }
 }

@@ -74,6 +74,7 @@ struct Walk<'a, S: StateSpace> {
 struct Neighbours {
     successors: Vec<Vec<u64>>,
     faults: Vec<Fault>,
+    extra_work: u64,
 }
 
 impl<S: StateSpace> Walk<'_, S> {
@@ -86,12 +87,13 @@ impl<S: StateSpace> Walk<'_, S> {
         let mut seen: HashSet<u64> = HashSet::from([fingerprint(&path[0])]);
         let mut memory = self.monitor.budget.charge(size_of_val(path[0].as_slice()));
         while let Some(state) = path.last().filter(|_| effort_left > 0 && !self.monitor.budget.exceeded()) {
-            let Neighbours { mut successors, faults } = self.expand(state)?;
+            let Neighbours { mut successors, faults, extra_work } = self.expand(state)?;
             if !faults.is_empty() {
                 return Ok(Some(path));
             }
             // One state at a time and with allocations, a transition costs several times what it does in a batch.
-            effort_left = effort_left.saturating_sub(2 * effort(&self.space, successors.len() as u64 + 1));
+            effort_left =
+                effort_left.saturating_sub(effort(&self.space, 2 * (successors.len() as u64 + 1) + extra_work));
             match order {
                 Order::Forward => {}
                 Order::Backward => successors.reverse(),
@@ -132,7 +134,11 @@ impl<S: StateSpace> Walk<'_, S> {
                 Ok(expansion) => {
                     let successors = expansion.successors.chunks(vector.len()).map(|next| trimmed(next).to_vec());
                     let faults = expansion.faults.iter().map(|&(_, fault)| fault).collect();
-                    return Ok(Neighbours { successors: successors.collect(), faults });
+                    return Ok(Neighbours {
+                        successors: successors.collect(),
+                        faults,
+                        extra_work: expansion.extra_work,
+                    });
                 }
                 Err(Interruption::Outgrown) => self.space.widen(&mut self.scratch),
                 Err(Interruption::Refused) => return Err(self.monitor.refusal()),

@@ -23,6 +23,10 @@ const HIGHEST_LOAD: f64 = 0.94;
 /// once. That pays from here on.
 const FRAGMENTS_WORTH_COMPACTING: usize = 8;
 
+/// The most cells that a sample is taken from, and the most words that it has.
+const SAMPLED_CELLS: usize = 1 << 14;
+const SAMPLED_WORDS: usize = 1 << 19;
+
 /// There is no room for more states.
 #[derive(Debug)]
 pub struct OutOfMemory;
@@ -104,6 +108,15 @@ impl Visited {
         self.table = allocate(self.cells(), self.codec.width())?;
         self.table_memory = self.budget.charge(self.bytes());
         self.recall(states)
+    }
+
+    /// Some of the states, as vectors of `words` words. Their hashes choose them, which is as good as chance.
+    pub fn sample(&self, words: usize) -> Vec<u64> {
+        let cells = self.cells().min(SAMPLED_CELLS).min((SAMPLED_WORDS / words).max(16));
+        let (mut keys, mut vectors) = (Vec::new(), Vec::new());
+        Migration::new(&self.table, 0).read(0..cells * self.codec.width(), |some| keys.extend_from_slice(some));
+        self.codec.decode(Cpu::PORTABLE, &keys, words, &mut vectors);
+        vectors
     }
 
     /// Moves the retired states that fit the codec to the table.

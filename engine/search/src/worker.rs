@@ -70,6 +70,8 @@ pub struct Worker<S: StateSpace> {
 pub struct Tally {
     pub states: u64,
     pub transitions: u64,
+    /// Transitions, and the extra work of their expansions.
+    pub work: u64,
 }
 
 impl<S: StateSpace> Worker<S> {
@@ -143,11 +145,13 @@ impl<S: StateSpace> Worker<S> {
             }
             table.enqueue(&self.keys, &mut self.pending);
         }
+        let work = successors as u64 + expansion.extra_work;
         self.found.transitions += successors as u64;
+        self.found.work += work;
         self.faults.extend(expansion.faults.iter().map(|&(_, fault)| fault));
         *keys = &keys[expansion.ends.len() * codec.width()..];
 
-        self.work_since_poll += (expansion.ends.len() + successors) * round.space.words().div_ceil(8);
+        self.work_since_poll += (expansion.ends.len() + work as usize) * round.space.words().div_ceil(8);
         if self.fresh.len() >= round.block_keys * codec.width() {
             self.hand_over(round);
         }

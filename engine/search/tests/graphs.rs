@@ -96,7 +96,7 @@ impl StateSpace for Graph {
                 break;
             }
         }
-        Ok(Expansion { successors: &buffers.successors, ends: &buffers.ends, faults: &buffers.faults })
+        Ok(Expansion { successors: &buffers.successors, ends: &buffers.ends, faults: &buffers.faults, extra_work: 0 })
     }
 
     fn widen(&mut self, buffers: &mut Buffers) {
@@ -182,10 +182,10 @@ fn an_error_ends_the_search_with_its_level() {
         })
     };
     for threads in [1, 4] {
-        let first = search(graph, threads, Settings::default());
+        let first = search(graph, threads, Settings { enough_faults: Some(1), ..Settings::default() });
         assert_eq!(first.faults, BTreeMap::from([(FAILURE, 240)]));
         assert_eq!((first.counts.states, first.exhaustive), ((1..=242).sum(), false));
-        let all = search(graph, threads, Settings { keep_going: true, ..Settings::default() });
+        let all = search(graph, threads, Settings::default());
         assert_eq!(all.faults, BTreeMap::from([(FAILURE, 240), (Fault::InvalidEnd, 490)]));
         assert_eq!(all.counts, graph.counts());
     }
@@ -275,7 +275,7 @@ fn a_guide_marks_exactly_the_shortest_ways_whatever_history_is_kept() {
     for memory in [u64::MAX, 2 << 20] {
         let mut graph = Graph { fault, ..Graph::new(grid::<SIDE>) };
         on_threads(3, memory, |monitor| {
-            let found = explore(&mut graph, Settings { keep_going: true, ..Settings::default() }, monitor);
+            let found = explore(&mut graph, Settings::default(), monitor);
             let goals: Vec<Goal> =
                 found.faults.iter().map(|(&fault, &depth)| Goal { depth, faults: vec![fault] }).collect();
             let guide = Guide::new(&mut graph, found.history, &goals, monitor).unwrap();

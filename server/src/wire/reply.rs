@@ -2,7 +2,9 @@
 
 use racewalk_proto::v1::result_part::Kind as Part;
 use racewalk_proto::v1::{self, outcome};
-use racewalk_report::{Check, Diagnostic, Error, Phase, Place, Progress, Report, Severity, Unreached, Verdict};
+use racewalk_report::{
+    Check, Diagnostic, Error, Phase, Place, Progress, Reduction, Report, Severity, Spread, Unreached, Verdict,
+};
 
 use super::fit::{list, text};
 use super::trace;
@@ -59,10 +61,20 @@ fn check_parts(check: Check) -> impl Iterator<Item = Part> {
         depth: check.depth,
         memory_bytes: check.memory,
         elapsed: check.elapsed.try_into().ok(),
+        reductions: check.reductions.into_iter().map(reduction).collect(),
+        spreads: check.spreads.into_iter().map(spread).collect(),
     };
     std::iter::once(Part::Check(head))
         .chain(check.unreached.into_iter().map(unreached).map(Part::Unreached))
         .chain(check.errors.into_iter().flat_map(error_parts))
+}
+
+fn reduction(reduction: Reduction) -> v1::Reduction {
+    v1::Reduction { name: reduction.name, off_because: reduction.off_because.map(text) }
+}
+
+fn spread(Spread { kind, name, values, sampled, place: declaration }: Spread) -> v1::Spread {
+    v1::Spread { kind, name: text(name), values, sampled, place: Some(place(declaration)) }
 }
 
 fn error_parts(error: Error) -> impl Iterator<Item = Part> {

@@ -44,7 +44,8 @@ fn options(options: v1::Options) -> Result<Options, String> {
             v1::property::Kind::Safety(_) => Selection::Safety,
         };
     }
-    Ok(Options { selection, no_reduce: options.no_reduce, keep_going: options.keep_going, depth: options.depth })
+    let v1::Options { no_reduce, keep_going, depth, .. } = options;
+    Ok(Options { selection, no_reduce, keep_going, depth, quick_traces: false })
 }
 
 fn limits(limits: v1::Limits) -> Result<Limits, String> {

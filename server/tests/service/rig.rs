@@ -147,6 +147,8 @@ pub fn check(verdict: Verdict) -> Check {
         memory: 0,
         elapsed: Duration::ZERO,
         errors: Vec::new(),
+        reductions: vec![],
+        spreads: vec![],
         unreached: Vec::new(),
     }
 }

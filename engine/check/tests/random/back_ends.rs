@@ -51,7 +51,7 @@ fn compare_states(model: &Model) -> Result<(), String> {
 
         let harmless = |fault: &Fault| matches!(fault.kind(), ErrorKind::Assertion | ErrorKind::InvalidEndState);
         all_recorded &= faults.iter().all(harmless) && steps.taken.iter().all(|path| path.omitted == 0);
-        executed.extend(steps.taken.iter().flat_map(|path| &path.executed).map(|executed| executed.site));
+        executed.extend(steps.taken.iter().flat_map(|path| path.executed()).map(|executed| executed.site));
         queue.extend(reached().filter(|&next| seen.len() < STATES && seen.insert(next.clone())).cloned());
     }
     let sites = (0..model.sites.len() as u32).map(SiteId).filter(|&site| all_recorded && model[site].report_unreached);

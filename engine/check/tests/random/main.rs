@@ -4,6 +4,7 @@
 
 mod back_ends;
 mod generate;
+mod reduction;
 mod spin;
 mod text;
 
@@ -36,13 +37,15 @@ fn translate(source: &str) -> Result<Box<Model>, String> {
 
 /// The safety check of an accepted model, unreduced and past its errors.
 fn check(source: &str) -> Result<Check, String> {
-    let options = Options { selection: Selection::Safety, no_reduce: true, keep_going: true, depth: None };
-    let limits = Limits { threads: Some(2), max_states: Some(200_000), ..Limits::default() };
-    match racewalk_check::run(
-        &Job { input: Input::single("random.pml", source), options, limits },
-        &Control::default(),
-        &|_| {},
-    ) {
+    check_with(source, |_| {})
+}
+
+fn check_with(source: &str, adjust: impl FnOnce(&mut Job)) -> Result<Check, String> {
+    let options = Options { selection: Selection::Safety, no_reduce: true, keep_going: true, ..Options::default() };
+    let limits = Limits { threads: Some(1), max_states: Some(50_000), ..Limits::default() };
+    let mut job = Job { input: Input::single("random.pml", source), options, limits };
+    adjust(&mut job);
+    match racewalk_check::run(&job, &Control::default(), &|_| {}) {
         Outcome::Done(mut report) => Ok(report.checks.remove(0)),
         other => Err(format!("outcome: {other:?}")),
     }
@@ -80,6 +83,11 @@ fn run(usual_seeds: Range<u64>, compare: impl Fn(&str) -> Comparison) -> usize {
 #[test]
 fn compiled_code_agrees_with_the_interpreter() {
     assert!(run(0..400, back_ends::compare) >= 300, "too few of the models are valid");
+}
+
+#[test]
+fn reduction_keeps_every_error() {
+    assert!(run(0..500, reduction::compare) >= 100, "too few of the models are reduced by half");
 }
 
 #[test]

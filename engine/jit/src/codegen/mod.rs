@@ -134,6 +134,7 @@ fn entries(facts: &Facts) -> Vec<Entry> {
         continues: nothing,
         listens: 0,
         proc_type: ProcTypeId::default(),
+        location: 0,
         site: Default::default(),
         number: 0,
         has_moves: false,
@@ -142,10 +143,13 @@ fn entries(facts: &Facts) -> Vec<Entry> {
     };
     let mut entries = vec![blank; facts.seating.locations];
     for (index, (proc_type, kind)) in facts.model.proc_types.iter().zip(&facts.seating.kinds).enumerate() {
-        for (entry, location) in entries[kind.origin as usize..].iter_mut().zip(&proc_type.locations) {
+        for ((entry, location), position) in
+            entries[kind.origin as usize..].iter_mut().zip(&proc_type.locations).zip(0..)
+        {
             *entry = Entry {
                 listens: facts.listens(location),
                 proc_type: ProcTypeId(index as u32),
+                location: position,
                 site: location.site,
                 number: location.number,
                 valid_end: location.valid_end,

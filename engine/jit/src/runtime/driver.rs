@@ -34,11 +34,7 @@ impl Scratch {
         allowance: &dyn Allowance,
         mut meanwhile: impl FnMut(),
     ) -> Result<Expansion<'_>, Interruption> {
-        self.begin(program);
-        self.unseated = None;
-        self.input.clear();
-        self.input.extend_from_slice(states);
-        self.input.extend_from_slice(&[0; SLACK / 8]);
+        self.take_input(program, states);
         let words = self.stride / 8;
         for at in (0..states.len() / words).map(|index| index * words) {
             // SAFETY: `input` holds whole vectors and slack, and is not touched again in this expansion.
@@ -50,11 +46,46 @@ impl Scratch {
                 break;
             }
         }
+        self.expansion(allowance)
+    }
+
+    pub(crate) fn expand_process(
+        &mut self,
+        program: &Program,
+        vector: &[u64],
+        pid: usize,
+        allowance: &dyn Allowance,
+    ) -> Result<Expansion<'_>, Interruption> {
+        self.take_input(program, vector);
+        assert_eq!(size_of_val(vector), self.stride);
+        // SAFETY: `input` holds the vector and slack, and is not touched again in this expansion.
+        let state = unsafe { self.view(self.input.as_ptr().cast()) };
+        let (entry, seat) = program.process(state, pid as i32).expect("the process is live");
+        (self.listeners, self.timeout) = (u64::MAX, 0);
+        self.steps_of(program, state, entry, seat, allowance)?;
+        self.ends.push(self.filled());
+        self.expansion(allowance)
+    }
+
+    fn take_input(&mut self, program: &Program, states: &[u64]) {
+        self.begin(program);
+        self.unseated = None;
+        self.input.clear();
+        self.input.extend_from_slice(states);
+        self.input.extend_from_slice(&[0; SLACK / 8]);
+    }
+
+    fn expansion(&mut self, allowance: &dyn Allowance) -> Result<Expansion<'_>, Interruption> {
         if self.unseated.is_some() {
             return Err(Interruption::Outgrown);
         }
         self.pay_for_buffers(allowance)?;
-        Ok(Expansion { successors: &self.successors[..self.filled()], ends: &self.ends, faults: &self.faults })
+        Ok(Expansion {
+            successors: &self.successors[..self.filled()],
+            ends: &self.ends,
+            faults: &self.faults,
+            extra_work: 0,
+        })
     }
 
     /// The usual case, in which it does not matter which process a step belongs to.
@@ -78,6 +109,9 @@ impl Scratch {
         for turn in &turns[..usize::from(movers)] {
             // SAFETY: the loop above has written every position below `movers`.
             let (code, seat) = unsafe { turn.assume_init() };
+            if self.cursor > self.last_cursor {
+                self.pay_for_buffers(allowance)?;
+            }
             moved |= self.call(program, code, state, seat);
         }
         let endless = !self.deferred.is_empty() && self.drain(program, allowance)? == Drained::Endless;
@@ -130,6 +164,9 @@ impl Scratch {
     ) -> Result<bool, Interruption> {
         let (filled, faults) = (self.filled(), self.faults.len());
         self.depth = 0;
+        if self.cursor > self.last_cursor {
+            self.pay_for_buffers(allowance)?;
+        }
         let moved = self.call(program, entry.moves, state, seat);
         if self.drain(program, allowance)? == Drained::Endless {
             self.place_cursor(program, filled);

@@ -85,8 +85,8 @@ impl Interpreter<'_> {
     }
 
     fn store(&self, state: &mut State, scope: Scope, var: VarId, element: usize, value: i32) {
-        let values = &mut state.frame_mut(self.holder(scope, var)).values;
-        values[self.offsets[var.index()] + element] = self.model[var].ty.scalar.truncate(value);
+        self.values_mut(state.frame_mut(self.holder(scope, var)), var)[element] =
+            self.model[var].ty.scalar.truncate(value);
     }
 
     fn start(&self, draft: &mut Draft, id: ProcTypeId, arguments: &[i32], priority: u8) -> Result<(), Trap> {

@@ -28,6 +28,9 @@ pub struct Interpreter<'m> {
     offsets: Vec<usize>,
     /// What the frames of each owner hold: globals first.
     owners: Vec<Owner>,
+    /// A step of more statements is taken to be endless. That is for showing one that is known to be, since a loop
+    /// that counts through an `int` is too long to interpret.
+    pub longest_step: u64,
 }
 
 #[derive(Debug, Default)]
@@ -67,7 +70,7 @@ impl<'m> Interpreter<'m> {
             }
             owners.push(Owner { variables, ..owner });
         }
-        Self { model, offsets, owners }
+        Self { model, offsets, owners, longest_step: u64::MAX }
     }
 
     /// The model that it runs.
@@ -78,6 +81,11 @@ impl<'m> Interpreter<'m> {
     /// The elements of a variable, in a frame of its owner.
     pub fn values<'f>(&self, frame: &'f Frame, var: VarId) -> &'f [i32] {
         &frame.values[self.offsets[var.index()]..][..self.model[var].elements()]
+    }
+
+    /// The same, to be changed.
+    pub fn values_mut<'f>(&self, frame: &'f mut Frame, var: VarId) -> &'f mut [i32] {
+        &mut frame.values[self.offsets[var.index()]..][..self.model[var].elements()]
     }
 
     fn owner(&self, owner: Option<ProcTypeId>) -> &Owner {

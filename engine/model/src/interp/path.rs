@@ -12,9 +12,10 @@ const RECORDED_STATEMENTS: usize = 200;
 /// The statements of a step, and the state after each.
 #[derive(Clone, Debug, Default)]
 pub struct Path {
-    /// In order.
-    pub executed: Vec<Rc<Executed>>,
-    /// How many statements are left out before the last of `executed`.
+    /// All but the last, which is apart so that a long step need not copy these.
+    leading: Rc<Vec<Rc<Executed>>>,
+    last: Option<Rc<Executed>>,
+    /// How many statements are left out before the last.
     pub omitted: u64,
 }
 
@@ -45,18 +46,25 @@ pub struct Failure {
 }
 
 impl Path {
+    /// The recorded statements, in order.
+    pub fn executed(&self) -> impl Iterator<Item = &Executed> {
+        self.leading.iter().chain(&self.last).map(Rc::as_ref)
+    }
+
     /// The state that the path has reached, unless it is empty.
     pub fn end(&self) -> Option<&State> {
-        self.executed.last().map(|executed| &executed.after)
+        self.last.as_ref().map(|executed| &executed.after)
     }
 
     pub(super) fn extended(&self, executed: Executed) -> Self {
         let mut path = self.clone();
-        if path.executed.len() == RECORDED_STATEMENTS {
-            path.executed.pop();
-            path.omitted += 1;
+        if let Some(previous) = path.last.replace(Rc::new(executed)) {
+            if path.leading.len() + 1 < RECORDED_STATEMENTS {
+                Rc::make_mut(&mut path.leading).push(previous)
+            } else {
+                path.omitted += 1
+            }
         }
-        path.executed.push(Rc::new(executed));
         path
     }
 }

@@ -92,7 +92,7 @@ impl<'m> Interpreter<'m> {
     }
 
     /// A frame whose channels follow the `live_channels` that there are.
-    pub(super) fn new_frame(&self, owner: Option<ProcTypeId>, live_channels: usize) -> Frame {
+    pub fn new_frame(&self, owner: Option<ProcTypeId>, live_channels: usize) -> Frame {
         let owner = self.owner(owner);
         let mut values = vec![0; owner.values];
         for (index, &(var, element)) in owner.channels.iter().enumerate() {

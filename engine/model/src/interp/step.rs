@@ -117,7 +117,7 @@ impl Interpreter<'_> {
                 let repeats = |mark: &(State, usize, Then, bool)| {
                     (&mark.0, mark.1, mark.2, mark.3) == (reached, pid, then, timeout)
                 };
-                if lasso.closes(depth, repeats, || (reached.clone(), pid, then, timeout)) {
+                if depth > self.longest_step || lasso.closes(depth, repeats, || (reached.clone(), pid, then, timeout)) {
                     let fault = Fault::At(ErrorKind::EndlessAtomic, self.location(&state.processes[scope.pid]).site);
                     let message = "an atomic or d_step sequence that starts here can loop for ever".to_owned();
                     all.add_failure(Failure { fault, message, path });

@@ -49,7 +49,8 @@ pub enum Expr {
     Enabled(Box<Expr>),
     /// Whether some process is at a [`progress`](super::Location::progress) location.
     AnyProgress,
-    /// Whether some live process other than the running one has this scalar local, with this value in it.
+    /// Whether some live process other than the running one has this scalar local, with this value in it. Only in
+    /// an edge's demands, and only where being true cannot help to meet one.
     HeldByOther(VarId, Box<Expr>),
 }
 

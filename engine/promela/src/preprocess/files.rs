@@ -58,7 +58,8 @@ impl<'a> Preprocessor<'a, '_> {
         let text = String::from_utf8_lossy(bytes);
         // DOS editors end a file with Ctrl-Z, and classic Mac OS ends a line with a carriage return alone.
         let text = text.trim_start_matches('\u{feff}').trim_end_matches('\x1a');
-        let text = if text.contains('\n') { text.to_owned() } else { text.replace('\r', "\n") };
+        let lines: Vec<&str> = text.split('\n').flat_map(|line| line.trim_end_matches('\r').split('\r')).collect();
+        let text = lines.join("\n");
         let decoded = self.add_source(path, text);
         self.files.decoded.insert(path.to_owned(), decoded);
         Ok(decoded)

@@ -182,9 +182,11 @@ impl<'a> Lexer<'a> {
 
     fn skip_block_comment(&mut self) {
         let inside = &self.text[self.at + 2..];
-        if let Some(length) = inside.find("*/") {
-            self.after_line_break |= inside[..length].contains('\n');
-            self.at += length + 4;
+        // A continuation may stand between the star and the slash.
+        let after_stars = inside.match_indices('*').map(|(star, _)| self.past_continuations(self.at + 2 + star + 1));
+        if let Some(slash) = after_stars.into_iter().find(|&after| self.byte(after) == Some(b'/')) {
+            self.after_line_break |= self.text[self.at..slash].contains('\n');
+            self.at = slash + 1;
         } else {
             self.unclosed_comment = Some(self.span(self.at, self.at + 2));
             self.at = self.text.len();

@@ -1,0 +1,131 @@
+//! Deciding which reductions are sound for a model, and rewriting it for them.
+
+use racewalk_model::interp::{Interpreter, Process, State};
+use racewalk_model::ir::{LocationId, Model, ProcTypeId, VarId};
+use racewalk_report::Reduction;
+
+use crate::identity::{exit_location, interchangeable, looks_at_others, observer_of_processes};
+use crate::liveness::{Liveness, Setting};
+use crate::relevance::{checks_of, pinned, relevant, target};
+
+pub(crate) const PARTIAL_ORDER: &str = "partial_order";
+
+/// A model without the values that cannot matter, and what else may be done to its state space.
+pub struct Plan {
+    /// It has the variables, locations and sites of the original, and the same errors.
+    pub model: Model,
+    /// What is done and what is not, for the user.
+    pub reductions: Vec<Reduction>,
+    /// For each variable, whether the original ever changes it after its owner is set up.
+    pub(crate) changing: Vec<bool>,
+    pub(crate) reorders: bool,
+    /// The pids of each set of interchangeable processes.
+    pub(crate) groups: Vec<Vec<usize>>,
+    forgotten_globals: Vec<VarId>,
+    /// By process type.
+    liveness: Vec<Liveness>,
+    /// By process type, where a finished process stays if processes are never removed.
+    resting_places: Option<Vec<Option<LocationId>>>,
+}
+
+impl Plan {
+    /// The names of the reductions.
+    pub const REDUCTIONS: [&'static str; 4] = ["dead_variables", "write_only_variables", PARTIAL_ORDER, "symmetry"];
+
+    /// Analyses a model. Its claims are left out.
+    pub fn new(original: &Model) -> Self {
+        let pinned = pinned(original);
+        let relevant = relevant(original, &pinned);
+        let setting = Setting { model: original, relevant: &relevant };
+        let mut model = Model { claims: Vec::new(), ..original.clone() };
+        let mut owned = original.variables_by_owner().into_iter();
+        let forgotten_globals: Vec<VarId> =
+            owned.next().into_iter().flatten().filter(|var| !relevant[var.index()]).collect();
+
+        let (mut liveness, mut clears) = (Vec::new(), false);
+        for (proc_type, mut locals) in model.proc_types.iter_mut().zip(owned) {
+            locals.retain(|var| !pinned[var.index()]);
+            let live = Liveness::new(setting, proc_type, locals);
+            let setup = std::mem::take(&mut proc_type.setup).into_iter();
+            let needed = |var: VarId| relevant[var.index()];
+            proc_type.setup = setup
+                .filter_map(|(site, effect)| {
+                    Some((
+                        site,
+                        if target(&effect).is_none_or(needed) { effect } else { checks_of(original, &effect)? },
+                    ))
+                })
+                .collect();
+            clears |= live.rewrite(setting, proc_type);
+            liveness.push(live);
+        }
+
+        let observer = observer_of_processes(&model);
+        let resting_places = observer.is_none().then(|| model.proc_types.iter().map(exit_location).collect::<Vec<_>>());
+        for (proc_type, exit) in model.proc_types.iter_mut().zip(resting_places.iter().flatten()) {
+            exit.inspect(|&exit| proc_type.locations[exit].edges.clear());
+        }
+        let groups = observer.map_or_else(|| interchangeable(&model), |why| Err(why.to_owned()));
+        let order = if model.uniform_priority().is_none() {
+            Err("the model uses priorities")
+        } else if model.evaluates(looks_at_others) {
+            Err("the model looks at other processes")
+        } else {
+            Ok(())
+        };
+
+        let written = original.written_variables();
+        let drops = (0..written.len()).any(|var| written[var] && !relevant[var] && !original.variables[var].internal);
+        let off_because = [
+            (!clears).then_some("no local is dead after it has been used"),
+            (!drops).then_some("every variable that is written matters"),
+            order.err(),
+            groups.as_ref().err().map(String::as_str),
+        ];
+        let reductions =
+            Self::REDUCTIONS.into_iter().zip(off_because).map(|(name, why)| Reduction::new(name, why)).collect();
+        let (changing, groups) = (changing(original), groups.unwrap_or_default());
+        Self {
+            model,
+            reductions,
+            changing,
+            reorders: order.is_ok(),
+            groups,
+            forgotten_globals,
+            liveness,
+            resting_places,
+        }
+    }
+
+    /// The state of the rewritten model that stands for one of the original. `interpreter` may run either.
+    pub fn abstraction(&self, interpreter: &Interpreter, state: &State) -> State {
+        let mut state = state.clone();
+        for &var in &self.forgotten_globals {
+            interpreter.values_mut(&mut state.globals, var).fill(0);
+        }
+        if let Some(resting_places) = &self.resting_places {
+            let finished = |&proc_type: &ProcTypeId| Process {
+                proc_type,
+                location: resting_places[proc_type.index()].expect("it has been removed from there"),
+                priority: self.model[proc_type].priority,
+                frame: interpreter.new_frame(Some(proc_type), 0),
+            };
+            state.processes.extend(self.model.initial[state.processes.len()..].iter().map(finished));
+        }
+        for process in &mut state.processes {
+            for var in self.liveness[process.proc_type.index()].dead(process.location) {
+                interpreter.values_mut(&mut process.frame, var).fill(0);
+            }
+        }
+        state
+    }
+}
+
+fn changing(model: &Model) -> Vec<bool> {
+    let mut changing = vec![false; model.variables.len()];
+    let by_edges = model.edges().flat_map(|edge| &edge.effects).filter_map(target);
+    let by_setups =
+        model.proc_types.iter().flat_map(|proc_type| &proc_type.setup).filter_map(|(_, effect)| target(effect));
+    by_edges.chain(by_setups.filter(|&var| model[var].owner.is_none())).for_each(|var| changing[var.index()] = true);
+    changing
+}

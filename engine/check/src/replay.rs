@@ -6,7 +6,7 @@
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use racewalk_model::interp::{Failure, Interpreter, Interrupted, Path, State, Wanted};
+use racewalk_model::interp::{Failure, Interpreter, Interrupted, Path, State, Steps, Wanted};
 use racewalk_model::ir::{Model, SiteId};
 use racewalk_model::space::Fault;
 use racewalk_report::{Action, Change, Error, Place, Reason, Standing, Step};
@@ -29,6 +29,8 @@ pub enum Unfinished {
 
 pub struct Replayer<'a> {
     interpreter: Rc<Interpreter<'a>>,
+    /// One that takes a very long step to be endless, if the search has proved that one is.
+    impatient: Option<Rc<Interpreter<'a>>>,
     places: HashMap<SiteId, Place>,
     /// The memory of the traces built so far.
     memory: Vec<Charge>,
@@ -43,14 +45,39 @@ struct Walk {
 
 impl<'a> Replayer<'a> {
     pub fn new(model: &'a Model) -> Self {
-        Self { interpreter: Rc::new(Interpreter::new(model)), places: HashMap::new(), memory: Vec::new() }
+        Self {
+            interpreter: Rc::new(Interpreter::new(model)),
+            impatient: None,
+            places: HashMap::new(),
+            memory: Vec::new(),
+        }
     }
 
     /// Says that the search has proved a step to be endless, so that it need not be followed all the way round.
     pub fn expect_endless_step(&mut self) {
         let mut interpreter = Interpreter::new(self.interpreter.model());
         interpreter.longest_step = ENDLESS_STATEMENTS;
-        self.interpreter = Rc::new(interpreter);
+        self.impatient = Some(Rc::new(interpreter));
+    }
+
+    /// The first thing that `find` finds among a state's steps. A step that looks endless may only be long, so the
+    /// impatient interpreter can be believed only if it finds something.
+    fn find<T>(
+        &self,
+        state: &State,
+        wanted: Wanted,
+        monitor: &Monitor,
+        find: impl Fn(Steps) -> Option<T>,
+    ) -> Result<Option<T>, Unfinished> {
+        for interpreter in self.impatient.iter().chain([&self.interpreter]) {
+            let steps = interpreter
+                .steps(state, wanted, monitor)
+                .map_err(|Interrupted| Unfinished::Stopped(monitor.refusal()))?;
+            if let Some(found) = find(steps) {
+                return Ok(Some(found));
+            }
+        }
+        Ok(None)
     }
 
     /// Takes the first step that each of `ways` accepts, in turn, and then the first that has one of the `faults`.
@@ -61,20 +88,15 @@ impl<'a> Replayer<'a> {
         faults: &[Fault],
         monitor: &Monitor,
     ) -> Result<Error, Unfinished> {
-        let (mut walk, interpreter) = (
-            Walk { state: initial.clone(), trace: Vec::new(), memory: monitor.budget.charge(0) },
-            self.interpreter.clone(),
-        );
+        let mut walk = Walk { state: initial.clone(), trace: Vec::new(), memory: monitor.budget.charge(0) };
         for way in ways {
             while !self.advance(&mut walk, &way, monitor)? {
                 self.remove_process(&mut walk, "no step leads on", monitor)?;
             }
         }
         loop {
-            let steps = interpreter
-                .steps(&walk.state, Wanted::None, monitor)
-                .map_err(|Interrupted| Unfinished::Stopped(monitor.refusal()))?;
-            if let Some(failure) = steps.failures.into_iter().find(|failure| faults.contains(&failure.fault)) {
+            let wanted = |steps: Steps| steps.failures.into_iter().find(|failure| faults.contains(&failure.fault));
+            if let Some(failure) = self.find(&walk.state, Wanted::None, monitor, wanted)? {
                 self.memory.push(walk.memory);
                 return Ok(self.error(failure, &walk.state, walk.trace));
             }
@@ -90,8 +112,7 @@ impl<'a> Replayer<'a> {
         monitor: &Monitor,
     ) -> Result<bool, Unfinished> {
         monitor.poll().map_err(Unfinished::Stopped)?;
-        let steps = self.interpreter.steps(&walk.state, Wanted::First(way), monitor);
-        let Some(path) = steps.map_err(|Interrupted| Unfinished::Stopped(monitor.refusal()))?.taken.pop() else {
+        let Some(path) = self.find(&walk.state, Wanted::First(way), monitor, |mut steps| steps.taken.pop())? else {
             return Ok(false);
         };
         let step = self.step(&walk.state, &path);

@@ -85,6 +85,14 @@ fn a_private_loop_does_not_hide_another_process() {
 }
 
 #[test]
+fn a_step_includes_the_moves_of_a_process_that_it_starts_and_hands_over_to() {
+    let model = "chan c = [0] of { byte }; byte g, h; proctype Q() { c?g }
+        active proctype R() { h == 1 -> assert(g == 1) }
+        active proctype P() { h = 1; atomic { run Q(); c!1 } }";
+    assert_eq!(check(model, |_| {}).verdict, Verdict::Violated);
+}
+
+#[test]
 fn a_store_that_nobody_reads_keeps_its_checks() {
     for (store, kind) in [("log[i] = 1", ErrorKind::ArrayIndex), ("log[0] = 6 / (i - 2)", ErrorKind::DivisionByZero)] {
         let check = check(&format!("byte log[2]; init {{ byte i; do :: {store}; i++ od }}"), |job| {

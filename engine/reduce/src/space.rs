@@ -24,7 +24,8 @@ use crate::plan::{PARTIAL_ORDER, Plan};
 
 /// The most steps that one successor takes while it settles, in all its branches.
 const SETTLING_STEPS: usize = 512;
-const STEPS_PER_POLL: usize = 32;
+/// How many of those a step counts as, from a location that no trial has reached. It may be in a long private loop.
+const UNTRIED_STEP: usize = 64;
 /// A test that succeeds less often than once in this many times is not worth making.
 const WORTHWHILE_ODDS: u64 = 64;
 /// The most states that one successor may become, when an independent process has a choice.
@@ -45,6 +46,8 @@ pub struct Reduced<'a> {
     groups: Vec<Vec<Range<usize>>>,
     /// By type and location, whether a process that stands there is tested for independence.
     promising: Vec<Vec<bool>>,
+    /// By type and location, how many of the [`SETTLING_STEPS`] a step from there takes.
+    prices: Vec<Vec<usize>>,
     /// By type, the location from which a process is removed.
     exits: Vec<Option<LocationId>>,
 }
@@ -102,7 +105,9 @@ impl<'a> Reduced<'a> {
             |pids: &Vec<usize>| pids.iter().map(|&pid| compiled.process_bytes(pid, plan.model.initial[pid])).collect();
         let locations = plan.model.proc_types.iter().map(|proc_type| proc_type.locations.iter());
         let promising = locations.map(|of_type| of_type.map(|location| !location.edges.is_empty()).collect()).collect();
+        let prices = plan.model.proc_types.iter().map(|proc_type| vec![1; proc_type.locations.len()]).collect();
         Self {
+            prices,
             groups: plan.groups.iter().map(bytes).collect(),
             compiled,
             plan,
@@ -119,6 +124,11 @@ impl<'a> Reduced<'a> {
         for (promising, experience) in self.promising.iter_mut().flatten().zip(experiences()) {
             *promising &=
                 !(experience.ran_away || thorough && experience.successes * WORTHWHILE_ODDS < experience.failures);
+        }
+        for (price, experience) in self.prices.iter_mut().flatten().zip(experiences()) {
+            if thorough && experience.successes + experience.failures == 0 {
+                *price = UNTRIED_STEP;
+            }
         }
         if thorough && experiences().map(|experience| experience.successes).sum::<u64>() * WORTHWHILE_ODDS < transitions
         {
@@ -256,8 +266,12 @@ impl<'a> Reduced<'a> {
                 let steps = self.compiled.expand_process(single, current, pid, allowance)?;
                 steps.faults.iter().for_each(|&(_, fault)| event(Event::Fails(fault)));
                 let count = steps.successors.len() / words;
-                if count == 0 || branches + count - 1 > BRANCHES {
+                if count == 0 {
                     experience.failures += 1;
+                    continue;
+                }
+                if branches + count - 1 > BRANCHES {
+                    experience.ran_away = true;
                     continue;
                 }
                 if in_cycle || steps_left == 0 {
@@ -265,10 +279,8 @@ impl<'a> Reduced<'a> {
                     break;
                 }
                 experience.successes += 1;
-                if steps_left.is_multiple_of(STEPS_PER_POLL) && steps_left < SETTLING_STEPS && allowance.should_stop() {
-                    return Err(Interruption::Refused);
-                }
-                (steps_left, branches) = (steps_left - 1, branches + count - 1);
+                (steps_left, branches) =
+                    (steps_left.saturating_sub(self.prices[id.index()][location]), branches + count - 1);
                 open.extend_from_slice(steps.successors);
                 depths.resize(depths.len() + count, depth + 1);
                 continue 'open;

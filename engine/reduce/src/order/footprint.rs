@@ -54,6 +54,8 @@ struct Touch {
     uses: Access,
     rivals: Access,
     gates: Vec<Gate>,
+    /// It may send on a rendezvous channel.
+    hands_over: bool,
 }
 
 impl<'a> Analysis<'a> {
@@ -100,6 +102,10 @@ impl<'a> Analysis<'a> {
             let future = step.uses;
             for edge in location.edges.iter().filter(|edge| edge.then != Then::Release) {
                 step.absorb(&onward[edge.target]);
+            }
+            if step.hands_over && step.uses.writes & special::BIRTHS != 0 {
+                // The receiver may be a process that this very step starts, and then its moves are part of the step.
+                step.rivals = Access { reads: !0, writes: !0, offers: !0, ..Access::any_use_of(!0) };
             }
             locations.push(Footprint { future, rivals: step.rivals, gates: step.gates });
         }
@@ -159,6 +165,7 @@ impl<'a> Analysis<'a> {
         let (sends, receives) = if needs == Need::Room { (channels.bits, 0) } else { (0, channels.bits) };
         let own_end = Access { sends, receives, ..Access::default() };
         touch.add(own_end);
+        touch.hands_over |= needs == Need::Room && channels.may_be_rendezvous;
         if watching || reorders && needs == Need::Room {
             touch.uses.watches |= channels.bits;
             touch.uses.offers |= if channels.may_be_rendezvous { sends } else { 0 };
@@ -238,11 +245,12 @@ impl Touch {
 
     /// Adds a later part of the same step, and tells whether that changes anything.
     fn absorb(&mut self, rest: &Self) -> bool {
-        let before = (self.uses, self.rivals, self.gates.len());
+        let before = (self.uses, self.rivals, self.gates.len(), self.hands_over);
+        self.hands_over |= rest.hands_over;
         self.uses |= rest.uses;
         self.rivals |= rest.rivals;
         rest.gates.iter().for_each(|&gate| self.push_gate(gate));
-        before != (self.uses, self.rivals, self.gates.len())
+        before != (self.uses, self.rivals, self.gates.len(), self.hands_over)
     }
 }
 

@@ -104,8 +104,7 @@ fn a_store_that_nobody_reads_keeps_its_checks() {
 
 #[test]
 fn an_explosion_names_its_cause() {
-    let model =
-        "bit small;\nint big;\nactive [2] proctype P() { do :: big = 3 * big + small :: big++; small = big & 1 od }";
+    let model = "bit small;\nint big;\nactive [2] proctype P() { do :: big = 3 * big + small :: big != -1 -> big++; small = big & 1 od }";
     let check = check(model, |job| job.limits.memory = Some(1 << 20));
     assert_eq!(check.reason, Some(Reason::Memory));
     let first = &check.spreads[0];

@@ -11,6 +11,7 @@ mod liveness;
 mod order;
 mod plan;
 mod relevance;
+mod settle;
 mod space;
 
 pub use plan::Plan;

@@ -1,37 +1,19 @@
-//! The reduced state space.
-//!
-//! It uses ample sets as the two-phase algorithm of Nalumasu and Gopalakrishnan (2002) does. A stored state is always
-//! expanded in full. Each successor then *settles*: as long as some process is independent of the others, that process
-//! moves, and only the state at the end is stored. This merges local steps too, whenever they are local in fact.
-//!
-//! Ample sets need a proviso, lest a process be put off for ever around a cycle. The usual ones ask whether a state has
-//! been visited, which in a parallel search is a matter of timing. Here it is enough that settling stops somewhere,
-//! since the state at which it stops is expanded in full.
+//! The reduced state space, and the way back from its runs to single steps.
 
 use std::ops::Range;
 use std::sync::Arc;
 
 use racewalk_jit::Compiled;
 use racewalk_model::interp::{Interpreter, State};
-use racewalk_model::ir::{LocationId, ProcTypeId, SiteId};
-use racewalk_model::lasso::Lasso;
+use racewalk_model::ir::{LocationId, SiteId};
 use racewalk_model::space::{Allowance, Expansion, Fault, Interruption, StateSpace};
 use racewalk_report::Reduction;
 
 use crate::identity::{exit_location, sort_processes};
-use crate::order::{Cache, Independence};
+use crate::order::Independence;
 use crate::plan::{PARTIAL_ORDER, Plan};
+use crate::settle::{Event, Settling};
 
-/// The most steps that one successor takes while it settles, in all its branches.
-const SETTLING_STEPS: usize = 512;
-/// How many of those a step counts as, from a location that no trial has reached. It may be in a long private loop.
-const UNTRIED_STEP: usize = 64;
-/// A test that succeeds less often than once in this many times is not worth making.
-const WORTHWHILE_ODDS: u64 = 64;
-/// The most states that one successor may become, when an independent process has a choice.
-const BRANCHES: usize = 16;
-/// Settling is not checked for a cycle before it has gone this far.
-const UNSUSPECTED_STEPS: usize = 8;
 /// The bytes of successors that need no reservation.
 const FREE_BYTES: usize = 1 << 20;
 
@@ -41,59 +23,25 @@ pub struct Reduced<'a> {
     /// The code of the plan's model.
     pub compiled: Compiled,
     plan: &'a Plan,
-    independence: Option<Arc<Independence<'a>>>,
+    pub(crate) independence: Option<Arc<Independence<'a>>>,
     /// The bytes of each process of each interchangeable set.
     groups: Vec<Vec<Range<usize>>>,
     /// By type and location, whether a process that stands there is tested for independence.
-    promising: Vec<Vec<bool>>,
-    /// By type and location, how many of the [`SETTLING_STEPS`] a step from there takes.
-    prices: Vec<Vec<usize>>,
+    pub(crate) promising: Vec<Vec<bool>>,
+    /// By type and location, how many of a successor's steps one from there takes.
+    pub(crate) prices: Vec<Vec<usize>>,
     /// By type, the location from which a process is removed.
-    exits: Vec<Option<LocationId>>,
+    pub(crate) exits: Vec<Option<LocationId>>,
 }
 
 /// The buffers of one thread.
 pub struct Scratch {
     whole: racewalk_jit::Scratch,
-    settling: Settling,
+    pub(crate) settling: Settling,
     successors: Vec<u64>,
     ends: Vec<usize>,
     faults: Vec<(usize, Fault)>,
     reserved: usize,
-}
-
-struct Settling {
-    single: racewalk_jit::Scratch,
-    cache: Cache,
-    /// The states that are still to settle, and how many steps each has taken.
-    open: Vec<u64>,
-    depths: Vec<usize>,
-    current: Vec<u64>,
-    processes: Vec<(ProcTypeId, LocationId)>,
-    lasso: Lasso<Vec<u64>>,
-    /// By type and location.
-    experience: Vec<Vec<Experience>>,
-    /// How many tests and steps there have been in this expansion.
-    work: u64,
-}
-
-/// What has come of testing the processes at one location.
-#[derive(Clone, Copy, Default)]
-struct Experience {
-    failures: u64,
-    successes: u64,
-    /// Settling has been cut off with a process that was about to move from here.
-    ran_away: bool,
-}
-
-/// What happens while a successor settles.
-enum Event<'e> {
-    /// It has taken this many steps, which lead to this state.
-    Passes(usize, &'e [u64]),
-    /// A step from the state that it has passed last is wrong.
-    Fails(Fault),
-    /// It stays in that state.
-    Stays(&'e [u64]),
 }
 
 impl<'a> Reduced<'a> {
@@ -114,25 +62,6 @@ impl<'a> Reduced<'a> {
             independence,
             promising,
             exits: plan.model.proc_types.iter().map(exit_location).collect(),
-        }
-    }
-
-    /// Stops testing where that has only cost time in a trial search, which had this scratch space alone and followed
-    /// this many transitions. Testing less is always sound. Only a `thorough` trial shows that a test seldom succeeds.
-    pub fn learn(&mut self, scratch: &Scratch, transitions: u64, thorough: bool) {
-        let experiences = || scratch.settling.experience.iter().flatten();
-        for (promising, experience) in self.promising.iter_mut().flatten().zip(experiences()) {
-            *promising &=
-                !(experience.ran_away || thorough && experience.successes * WORTHWHILE_ODDS < experience.failures);
-        }
-        for (price, experience) in self.prices.iter_mut().flatten().zip(experiences()) {
-            if thorough && experience.successes + experience.failures == 0 {
-                *price = UNTRIED_STEP;
-            }
-        }
-        if thorough && experiences().map(|experience| experience.successes).sum::<u64>() * WORTHWHILE_ODDS < transitions
-        {
-            self.independence = None;
         }
     }
 
@@ -204,91 +133,6 @@ impl<'a> Reduced<'a> {
     fn sort(&self, vector: &mut [u64]) {
         self.groups.iter().for_each(|group| sort_processes(bytemuck::cast_slice_mut(vector), group));
     }
-
-    #[inline(always)]
-    fn settle(
-        &self,
-        settling: &mut Settling,
-        successor: &[u64],
-        allowance: &dyn Allowance,
-        mut event: impl FnMut(Event),
-    ) -> Result<(), Interruption> {
-        let promising = |(id, location): (ProcTypeId, LocationId)| self.promising[id.index()][location];
-        match &self.independence {
-            Some(independence) if self.compiled.processes(successor).any(promising) => {
-                self.settle_slowly(independence, settling, successor, allowance, event)
-            }
-            _ => {
-                event(Event::Passes(0, successor));
-                event(Event::Stays(successor));
-                Ok(())
-            }
-        }
-    }
-
-    fn settle_slowly(
-        &self,
-        independence: &Independence,
-        settling: &mut Settling,
-        successor: &[u64],
-        allowance: &dyn Allowance,
-        mut event: impl FnMut(Event),
-    ) -> Result<(), Interruption> {
-        let Settling { single, cache, open, depths, current, processes, lasso, experience, work } = settling;
-        let words = successor.len();
-        open.clear();
-        open.extend_from_slice(successor);
-        depths.clear();
-        depths.push(0);
-        let (mut steps_left, mut branches) = (SETTLING_STEPS, 1);
-        'open: while let Some(depth) = depths.pop() {
-            current.clear();
-            current.extend(open.drain(depths.len() * words..));
-            event(Event::Passes(depth, current));
-            let in_cycle = depth > UNSUSPECTED_STEPS
-                && lasso.closes((depth - UNSUSPECTED_STEPS) as u64, |mark| mark == current, || current.clone());
-            cache.begin_state();
-            processes.clear();
-            processes.extend(self.compiled.processes(current));
-            for (pid, &(id, location)) in processes.iter().enumerate().rev() {
-                // Finished processes can pile up, and only the youngest can go.
-                let waits_to_go = pid + 1 < processes.len() && self.exits[id.index()] == Some(location);
-                if waits_to_go || !self.promising[id.index()][location] {
-                    continue;
-                }
-                let experience = &mut experience[id.index()][location];
-                *work += 1;
-                if !independence.holds(&self.compiled, cache, current, processes, pid) {
-                    experience.failures += 1;
-                    continue;
-                }
-                *work += 1;
-                let steps = self.compiled.expand_process(single, current, pid, allowance)?;
-                steps.faults.iter().for_each(|&(_, fault)| event(Event::Fails(fault)));
-                let count = steps.successors.len() / words;
-                if count == 0 {
-                    experience.failures += 1;
-                    continue;
-                }
-                if branches + count - 1 > BRANCHES {
-                    experience.ran_away = true;
-                    continue;
-                }
-                if in_cycle || steps_left == 0 {
-                    experience.ran_away = true;
-                    break;
-                }
-                experience.successes += 1;
-                (steps_left, branches) =
-                    (steps_left.saturating_sub(self.prices[id.index()][location]), branches + count - 1);
-                open.extend_from_slice(steps.successors);
-                depths.resize(depths.len() + count, depth + 1);
-                continue 'open;
-            }
-            event(Event::Stays(current));
-        }
-        Ok(())
-    }
 }
 
 impl StateSpace for Reduced<'_> {
@@ -309,20 +153,9 @@ impl StateSpace for Reduced<'_> {
     }
 
     fn scratch(&self) -> Scratch {
-        let settling = Settling {
-            single: self.compiled.scratch(),
-            cache: Cache::default(),
-            open: Vec::new(),
-            depths: Vec::new(),
-            current: Vec::new(),
-            processes: Vec::new(),
-            lasso: Lasso::default(),
-            work: 0,
-            experience: self.promising.iter().map(|locations| vec![Experience::default(); locations.len()]).collect(),
-        };
         Scratch {
             whole: self.compiled.scratch(),
-            settling,
+            settling: self.settling(),
             successors: Vec::new(),
             ends: Vec::new(),
             faults: Vec::new(),

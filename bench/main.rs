@@ -1,5 +1,6 @@
 //! Runs racewalk and SPIN in turn on the same models, and compares their counts, time and memory.
 
+mod claims;
 mod measure;
 mod spin;
 
@@ -11,7 +12,7 @@ use anyhow::{Context, Result, ensure};
 use clap::Parser;
 
 use crate::measure::{Counts, Run, best_of, timed};
-use crate::spin::{Pan, Reduce};
+use crate::spin::{Goal, Pan, Reduce};
 
 const RACEWALK: &str = env!("CARGO_BIN_EXE_racewalk");
 const MEGABYTE: f64 = (1 << 20) as f64;
@@ -21,7 +22,7 @@ const START_UP_REPEATS: usize = 5;
 #[derive(Parser)]
 #[command(about = "Compares racewalk with SPIN, which must be installed, as must gcc")]
 struct Options {
-    /// Models, or folders of .pml files [default: bench/models, or examples with --start-up]
+    /// Models, or folders of .pml files [default: bench/models, bench/liveness with --claims, examples with --start-up]
     paths: Vec<PathBuf>,
     /// racewalk's threads [default: one per core]
     #[arg(long)]
@@ -35,6 +36,12 @@ struct Options {
     /// Let both tools use their default reductions
     #[arg(long, conflicts_with = "start_up")]
     reduce: bool,
+    /// Time each claim that holds, against `pan -a`
+    #[arg(long, conflicts_with = "start_up")]
+    claims: bool,
+    /// With weak fairness, against `pan -a -f`
+    #[arg(long, requires = "claims")]
+    fair: bool,
     /// `cargo bench` adds this.
     #[arg(long, hide = true)]
     bench: bool,
@@ -42,12 +49,18 @@ struct Options {
 
 fn main() -> Result<()> {
     let options = Options::parse();
-    let default =
-        Path::new(env!("CARGO_MANIFEST_DIR")).join(if options.start_up { "examples" } else { "bench/models" });
+    let default = Path::new(env!("CARGO_MANIFEST_DIR")).join(match options {
+        Options { start_up: true, .. } => "examples",
+        Options { claims: true, .. } => "bench/liveness",
+        _ => "bench/models",
+    });
     let models = models(if options.paths.is_empty() { std::slice::from_ref(&default) } else { &options.paths })?;
-    let compare: fn(&Path, &Options) -> Result<Ratios> = if options.start_up {
+    let compare: fn(&Path, &Options) -> Result<Vec<Ratios>> = if options.start_up {
         heading(&["spin -run, ms", "racewalk, ms", "Speed"]);
         compare_start_up
+    } else if options.claims {
+        heading(&claims::COLUMNS);
+        claims::compare
     } else if options.reduce {
         heading(&["SPIN's states", "racewalk's", "SPIN, s", "racewalk, s", "Speed", "racewalk unreduced, s"]);
         compare_reduced
@@ -57,10 +70,11 @@ fn main() -> Result<()> {
     };
     let mut ratios = Vec::new();
     for model in &models {
-        ratios.push(compare(model, &options).with_context(|| model.display().to_string())?);
+        ratios.extend(compare(model, &options).with_context(|| model.display().to_string())?);
     }
     summarise("Speed", ratios.iter().map(|ratios| ratios.speed).collect());
     summarise("Memory", ratios.iter().filter_map(|ratios| ratios.memory).collect());
+    summarise("Against one thread", ratios.iter().filter_map(|ratios| ratios.scaling).collect());
     Ok(())
 }
 
@@ -72,6 +86,8 @@ fn heading(columns: &[&str]) {
 struct Ratios {
     speed: f64,
     memory: Option<f64>,
+    /// racewalk's time on one thread, divided by its time on all.
+    scaling: Option<f64>,
 }
 
 fn models(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
@@ -92,9 +108,13 @@ fn models(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
 }
 
 fn racewalk(model: &Path, options: &Options, arguments: &[&str]) -> Result<Run> {
+    racewalk_on(options.threads, model, arguments)
+}
+
+fn racewalk_on(threads: Option<usize>, model: &Path, arguments: &[&str]) -> Result<Run> {
     let mut command = Command::new(RACEWALK);
     command.arg("check").args(arguments).arg(model).env_remove("RACEWALK_SERVER");
-    command.args(options.threads.map(|threads| format!("--threads={threads}")));
+    command.args(threads.map(|threads| format!("--threads={threads}")));
     let run = timed(&mut command)?;
     ensure!(matches!(run.status.code(), Some(0 | 1)), "racewalk did not finish:\n{}", run.output);
     Ok(run)
@@ -109,9 +129,9 @@ fn counts(run: &Run) -> Result<Counts> {
     Ok(Counts { states: count("states")?, transitions: count("transitions")? })
 }
 
-fn compare_reduced(model: &Path, options: &Options) -> Result<Ratios> {
+fn compare_reduced(model: &Path, options: &Options) -> Result<Vec<Ratios>> {
     let (reduced, unreduced) = (|| racewalk(model, options, REDUCED), || racewalk(model, options, UNREDUCED));
-    let pan = Pan::prepare(model, Reduce::Default, counts(&unreduced()?)?.states)?;
+    let pan = Pan::prepare(model, Goal::Safety, Reduce::Default, counts(&unreduced()?)?.states)?;
     let [theirs, ours, plain] = best_of(options.runs.into(), [&|| pan.run(), &reduced, &unreduced])?;
     let speed = theirs.time.div_duration_f64(ours.time);
     let [theirs_s, ours_s, plain_s] = [&theirs, &ours, &plain].map(|run| run.time.as_secs_f64());
@@ -120,13 +140,13 @@ fn compare_reduced(model: &Path, options: &Options) -> Result<Ratios> {
         "| {} | {their_states} | {our_states} | {theirs_s:.2} | {ours_s:.3} | {speed:.1}x | {plain_s:.3} |",
         name(model)
     );
-    Ok(Ratios { speed, memory: None })
+    Ok(vec![Ratios { speed, memory: None, scaling: None }])
 }
 
-fn compare_search(model: &Path, options: &Options) -> Result<Ratios> {
+fn compare_search(model: &Path, options: &Options) -> Result<Vec<Ratios>> {
     let search = || racewalk(model, options, UNREDUCED);
     let counts = counts(&search()?)?;
-    let pan = Pan::prepare(model, Reduce::Nothing, counts.states)?;
+    let pan = Pan::prepare(model, Goal::Safety, Reduce::Nothing, counts.states)?;
     let [theirs, ours] = best_of(options.runs.into(), [&|| pan.run(), &search])?;
     let their_counts = spin::counts(&theirs)?;
     ensure!(
@@ -143,16 +163,16 @@ fn compare_search(model: &Path, options: &Options) -> Result<Ratios> {
         theirs.memory as f64 / MEGABYTE,
         ours.memory as f64 / MEGABYTE,
     );
-    Ok(Ratios { speed, memory: Some(memory) })
+    Ok(vec![Ratios { speed, memory: Some(memory), scaling: None }])
 }
 
-fn compare_start_up(model: &Path, options: &Options) -> Result<Ratios> {
+fn compare_start_up(model: &Path, options: &Options) -> Result<Vec<Ratios>> {
     let runs = usize::from(options.runs) * START_UP_REPEATS;
     let [theirs, ours] = best_of(runs, [&|| spin::whole_run(model), &|| racewalk(model, options, &[])])?;
     let speed = theirs.time.div_duration_f64(ours.time);
     let milliseconds = |time: Duration| time.as_secs_f64() * 1000.0;
     println!("| {} | {:.0} | {:.1} | {speed:.0}x |", name(model), milliseconds(theirs.time), milliseconds(ours.time));
-    Ok(Ratios { speed, memory: None })
+    Ok(vec![Ratios { speed, memory: None, scaling: None }])
 }
 
 fn name(model: &Path) -> String {

@@ -15,19 +15,29 @@ pub enum Reduce {
     Default,
 }
 
+/// What a search is for.
+#[derive(Clone, Copy)]
+pub enum Goal<'a> {
+    /// Every safety error.
+    Safety,
+    /// A cycle that breaks the claim of this name.
+    Claim { name: &'a str, fair: bool },
+}
+
 /// A verifier that SPIN has generated for one model, with a table and a stack of the right size.
-pub struct Pan {
+pub struct Pan<'a> {
     folder: TempDir,
+    goal: Goal<'a>,
     reduce: Reduce,
     states: u64,
     depth: u64,
 }
 
-impl Pan {
+impl<'a> Pan<'a> {
     /// Builds the verifier for a model of at most about this many states, and runs it until its limits fit. None of
     /// that is timed.
-    pub fn prepare(model: &Path, reduce: Reduce, states: u64) -> Result<Self> {
-        let mut pan = Self { folder: TempDir::new()?, reduce, states, depth: states.max(10_000) };
+    pub fn prepare(model: &Path, goal: Goal<'a>, reduce: Reduce, states: u64) -> Result<Self> {
+        let mut pan = Self { folder: TempDir::new()?, goal, reduce, states, depth: states.max(10_000) };
         let unoptimised = if reduce == Reduce::Nothing { ["-o1", "-o2", "-o3"].as_slice() } else { &[] };
         pan.tool(Command::new("spin").args(unoptimised).arg("-a").arg(model))?;
         let mut vector_bytes = 1024;
@@ -36,6 +46,10 @@ impl Pan {
             let run = pan.run()?;
             if run.output.contains("VECTORSZ") {
                 vector_bytes *= 4;
+                pan.compile(vector_bytes)?;
+            } else if run.output.contains("-DNOREDUCE") && pan.reduce == Reduce::Default {
+                // It cannot combine its reduction with fairness and rendezvous.
+                pan.reduce = Reduce::Nothing;
                 pan.compile(vector_bytes)?;
             } else if run.output.contains("max search depth too small") {
                 pan.depth *= 4;
@@ -49,18 +63,26 @@ impl Pan {
         }
     }
 
-    /// Searches on past errors, to the end.
     pub fn run(&self) -> Result<Run> {
         // At least one slot for each state.
         let table_bits = self.states.next_power_of_two().ilog2().max(10);
         let mut pan = Command::new(self.folder.path().join("pan"));
-        pan.args(["-c0", "-n", &format!("-w{table_bits}"), &format!("-m{}", self.depth)]);
+        pan.args(["-n", &format!("-w{table_bits}"), &format!("-m{}", self.depth)]);
+        match self.goal {
+            Goal::Safety => pan.arg("-c0"),
+            Goal::Claim { name, fair } => pan.args(["-a", "-N", name]).args(fair.then_some("-f")),
+        };
         timed(pan.env("GLIBC_TUNABLES", "glibc.malloc.hugetlb=1").current_dir(&self.folder))
     }
 
     fn compile(&self, vector_bytes: u32) -> Result<()> {
         let mut gcc = Command::new("gcc");
-        gcc.args(["-O2", "-DSAFETY", "-DNOFAIR", "-DNOCLAIM", "-DMEMLIM=1000000", "-w", "-o", "pan", "pan.c"]);
+        gcc.args(["-O2", "-DMEMLIM=1000000", "-w", "-o", "pan", "pan.c"]).args(match self.goal {
+            Goal::Safety => ["-DSAFETY", "-DNOFAIR", "-DNOCLAIM"].as_slice(),
+            Goal::Claim { fair: false, .. } => &["-DNOFAIR"],
+            // Room for 18 processes.
+            Goal::Claim { fair: true, .. } => &["-DNFAIR=5"],
+        });
         self.tool(
             gcc.arg(format!("-DVECTORSZ={vector_bytes}"))
                 .args((self.reduce == Reduce::Nothing).then_some("-DNOREDUCE")),

@@ -9,7 +9,7 @@ use racewalk_client::{CheckArgs, Transport};
 #[command(version, about, long_about = None, args_override_self = true)]
 enum Command {
     /// Try every interleaving of a model, and show the shortest way it goes wrong
-    Check(CheckArgs),
+    Check(Box<CheckArgs>),
     /// Run a server that checks models for clients
     #[cfg(feature = "engine")]
     Serve(racewalk_server::ServeArgs),

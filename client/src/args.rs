@@ -4,6 +4,8 @@ use std::path::PathBuf;
 
 use racewalk_proto::v1;
 
+use crate::properties::Properties;
+
 /// The options of `racewalk check`.
 #[derive(clap::Args)]
 #[command(after_help = "Exit status: 0 verified, 1 violated, 2 rejected, 3 incomplete, 4 the job could not be run.")]
@@ -27,9 +29,12 @@ pub struct CheckArgs {
     #[arg(long)]
     pub(crate) full: bool,
 
-    /// Check only assertions, end states and run-time errors
+    #[command(flatten)]
+    properties: Properties,
+
+    /// Count only weakly fair runs: a process that can always move does move
     #[arg(long, help_heading = "Search")]
-    safety: bool,
+    fair: bool,
 
     /// Search the unreduced state space
     #[arg(long, help_heading = "Search")]
@@ -80,9 +85,9 @@ impl CheckArgs {
     }
 
     pub(crate) fn options(&self) -> v1::Options {
-        let safety = self.safety.then_some(v1::Property { kind: Some(v1::property::Kind::Safety(v1::Safety {})) });
         v1::Options {
-            properties: safety.into_iter().collect(),
+            properties: self.properties.all(),
+            fair: self.fair,
             no_reduce: self.no_reduce,
             keep_going: self.keep_going,
             depth: self.depth,

@@ -8,6 +8,7 @@ mod files;
 mod includes;
 mod interrupt;
 mod job;
+mod properties;
 mod report;
 mod show;
 

@@ -18,6 +18,7 @@ pub struct Check {
     pub summary: v1::Check,
     pub unreached: Vec<v1::Unreached>,
     pub errors: Vec<Counterexample>,
+    pub example: Option<Counterexample>,
 }
 
 /// An error, the run that leads to it, and the state at the end of that run.
@@ -27,6 +28,12 @@ pub struct Counterexample {
     pub trace: Vec<v1::Step>,
     pub values: Vec<v1::Binding>,
     pub processes: Vec<v1::Standing>,
+}
+
+impl Counterexample {
+    fn new(error: v1::Error) -> Self {
+        Self { error, trace: Vec::new(), values: Vec::new(), processes: Vec::new() }
+    }
 }
 
 impl Report {
@@ -45,12 +52,12 @@ impl Report {
         match part {
             Part::Outcome(_) => {}
             Part::Diagnostic(diagnostic) => self.diagnostics.push(diagnostic),
-            Part::Check(summary) => self.checks.push(Check { summary, unreached: Vec::new(), errors: Vec::new() }),
-            Part::Unreached(unreached) => self.checks.last_mut()?.unreached.push(unreached),
-            Part::Error(error) => {
-                let found = Counterexample { error, trace: Vec::new(), values: Vec::new(), processes: Vec::new() };
-                self.checks.last_mut()?.errors.push(found);
+            Part::Check(summary) => {
+                self.checks.push(Check { summary, unreached: Vec::new(), errors: Vec::new(), example: None })
             }
+            Part::Unreached(unreached) => self.checks.last_mut()?.unreached.push(unreached),
+            Part::Error(error) => self.checks.last_mut()?.errors.push(Counterexample::new(error)),
+            Part::Example(example) => self.checks.last_mut()?.example = Some(Counterexample::new(example)),
             Part::Step(step) => self.latest_error()?.trace.push(step),
             Part::Value(value) => self.latest_error()?.values.push(value),
             Part::Process(process) => self.latest_error()?.processes.push(process),
@@ -59,7 +66,8 @@ impl Report {
     }
 
     fn latest_error(&mut self) -> Option<&mut Counterexample> {
-        self.checks.last_mut()?.errors.last_mut()
+        let check = self.checks.last_mut()?;
+        check.example.as_mut().or(check.errors.last_mut())
     }
 }
 

@@ -24,6 +24,7 @@ struct Check<'a> {
     name: &'a str,
     description: &'a str,
     verdict: Option<&'static str>,
+    finding: &'a str,
     #[serde(skip_serializing_if = "Option::is_none")]
     reason: Option<&'a str>,
     states: u64,
@@ -32,6 +33,8 @@ struct Check<'a> {
     memory_bytes: u64,
     seconds: f64,
     errors: Vec<Error<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    example: Option<Error<'a>>,
     unreached: Vec<Unreached<'a>>,
     reductions: Vec<Reduction<'a>>,
     spreads: Vec<Spread<'a>>,
@@ -61,9 +64,25 @@ struct Error<'a> {
     at: Message<'a>,
     steps: u64,
     shortest: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    cycle: Option<Cycle>,
     trace: &'a [v1::Step],
     values: &'a [v1::Binding],
     processes: &'a [v1::Standing],
+}
+
+#[derive(Serialize)]
+struct Cycle {
+    start: u64,
+    idle: Vec<Idle>,
+    fair: bool,
+    verdict_if_fair: Option<&'static str>,
+}
+
+#[derive(Serialize)]
+struct Idle {
+    pid: u32,
+    could_move: &'static str,
 }
 
 #[derive(Serialize)]
@@ -108,7 +127,7 @@ pub fn failure(out: &mut dyn Write, message: &str) -> io::Result<()> {
     write(out, &Report { error: Some(message), ..Report::default() })
 }
 
-fn check(report::Check { summary, unreached, errors }: &report::Check) -> Check<'_> {
+fn check(report::Check { summary, unreached, errors, example }: &report::Check) -> Check<'_> {
     let unreached = unreached.iter().map(|v1::Unreached { process, statement, assertion, place }| Unreached {
         process,
         statement,
@@ -119,6 +138,7 @@ fn check(report::Check { summary, unreached, errors }: &report::Check) -> Check<
         name: &summary.name,
         description: &summary.description,
         verdict: words::verdict(summary.verdict()),
+        finding: &summary.finding,
         reason: summary.reason.as_deref(),
         states: summary.states,
         transitions: summary.transitions,
@@ -126,6 +146,7 @@ fn check(report::Check { summary, unreached, errors }: &report::Check) -> Check<
         memory_bytes: summary.memory_bytes,
         seconds: words::duration(summary.elapsed).as_secs_f64(),
         errors: errors.iter().map(error).collect(),
+        example: example.as_ref().map(error),
         unreached: unreached.collect(),
         reductions: summary.reductions.iter().map(reduction).collect(),
         spreads: summary.spreads.iter().map(spread).collect(),
@@ -146,10 +167,24 @@ fn error(report::Counterexample { error, trace, values, processes }: &report::Co
         at: message(&error.message, &error.place),
         steps: error.steps,
         shortest: error.shortest,
+        cycle: error.cycle.as_ref().map(cycle),
         trace,
         values,
         processes,
     }
+}
+
+fn cycle(cycle: &v1::Cycle) -> Cycle {
+    let idle = |idle: &v1::Idle| Idle {
+        pid: idle.pid,
+        could_move: match idle.could_move() {
+            v1::Readiness::Always => "always",
+            v1::Readiness::Sometimes | v1::Readiness::Unspecified => "sometimes",
+            v1::Readiness::Never => "never",
+        },
+    };
+    let (idle, verdict_if_fair) = (cycle.idle.iter().map(idle).collect(), words::verdict(cycle.verdict_if_fair()));
+    Cycle { start: cycle.start, idle, fair: cycle.fair, verdict_if_fair }
 }
 
 fn diagnostic(diagnostic: &v1::Diagnostic) -> Diagnostic<'_> {

@@ -1,5 +1,6 @@
 //! Everything that `racewalk check` prints.
 
+mod cycle;
 mod json;
 mod progress;
 mod snippet;
@@ -33,7 +34,7 @@ pub fn text(report: &Report, main: &str, full: bool) -> ExitCode {
     print(exit_status(report), |out| {
         // The verdict comes last, where a long trace cannot push it off the screen.
         for check in &report.checks {
-            for found in &check.errors {
+            for found in check.errors.iter().chain(&check.example) {
                 trace::counterexample(out, found, main, full)?;
             }
             // What lies behind a deadlock is never reached, and listing it would only bury the error.

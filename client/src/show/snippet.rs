@@ -14,7 +14,8 @@ pub fn diagnostic(diagnostic: &v1::Diagnostic, colour: bool) -> String {
 }
 
 pub fn error(error: &v1::Error, colour: bool) -> String {
-    render(&[group(Level::ERROR, &error.message, error.place.as_ref())], colour)
+    let level = if error.kind == "reached" { Level::NOTE.with_name("example") } else { Level::ERROR };
+    render(&[group(level, &error.message, error.place.as_ref())], colour)
 }
 
 fn render(groups: &[Group<'_>], colour: bool) -> String {

@@ -6,8 +6,8 @@ use std::io::{self, Write};
 use console::{Alignment, measure_text_width, pad_str, style};
 use racewalk_proto::v1;
 
-use super::snippet;
 use super::words::{self, safe};
+use super::{cycle, snippet};
 use crate::report::Counterexample;
 
 /// How many rows of a long trace are shown from its start and from its end, where the error is.
@@ -31,11 +31,16 @@ enum Row<'a> {
     Action(Option<usize>, &'a v1::Action),
     /// Statements that the server left out of a very long step.
     Omitted(u64),
+    CycleStart,
 }
 
 pub fn counterexample(out: &mut dyn Write, found: &Counterexample, main: &str, full: bool) -> io::Result<()> {
     writeln!(out, "{}\n", snippet::error(&found.error, console::colors_enabled()))?;
-    if found.trace.is_empty() {
+    if let Some(cycle) = &found.error.cycle {
+        writeln!(out, "{}", cycle::heading(cycle, found.trace.len() as u64))?;
+        table(out, &found.trace, Some(cycle.start as usize), main, full)?;
+        cycle::remarks(out, cycle, found, main)?;
+    } else if found.trace.is_empty() {
         writeln!(out, "This happens in the initial state, before any step.\n")?;
     } else {
         let steps = words::count(found.trace.len() as u64, "step");
@@ -47,7 +52,7 @@ pub fn counterexample(out: &mut dyn Write, found: &Counterexample, main: &str, f
                 "This run gets there in {steps}. There are too many states to tell whether a shorter one does:"
             )?;
         }
-        table(out, &found.trace, main, full)?;
+        table(out, &found.trace, None, main, full)?;
     }
     if found.error.kind == "invalid_end_state" {
         stuck(out, &found.processes, main)?;
@@ -55,8 +60,13 @@ pub fn counterexample(out: &mut dyn Write, found: &Counterexample, main: &str, f
     final_values(out, found, full)
 }
 
-fn table(out: &mut dyn Write, trace: &[v1::Step], main: &str, full: bool) -> io::Result<()> {
-    let rows: Vec<_> = trace.iter().zip(1..).flat_map(|(step, number)| rows(step, number)).collect();
+fn table(out: &mut dyn Write, trace: &[v1::Step], cycle: Option<usize>, main: &str, full: bool) -> io::Result<()> {
+    if trace.is_empty() {
+        return writeln!(out);
+    }
+    let marked =
+        |(before, step)| (cycle == Some(before)).then_some(Row::CycleStart).into_iter().chain(rows(step, before + 1));
+    let rows: Vec<_> = trace.iter().enumerate().flat_map(marked).collect();
     let folded = if full { 0 } else { rows.len().saturating_sub(HEAD_ROWS + TAIL_ROWS) };
     let (head, rest) = rows.split_at(rows.len().min(HEAD_ROWS));
     let shown = || head.iter().chain(&rest[folded..]).map(|row| cells(row, main, full));
@@ -94,6 +104,10 @@ fn cells(row: &Row<'_>, main: &str, full: bool) -> Cells {
             safe(&action.statement),
             effect(action, full),
         ],
+        Row::CycleStart => {
+            let mark = style("--- the cycle starts ---").yellow().to_string();
+            [String::new(), String::new(), String::new(), mark, String::new()]
+        }
         Row::Omitted(count) => {
             let gap = format!("... {} ...", words::count(count, "more statement"));
             [String::new(), String::new(), String::new(), gap, String::new()]
@@ -173,6 +187,6 @@ fn final_values(out: &mut dyn Write, found: &Counterexample, full: bool) -> io::
     writeln!(out)
 }
 
-fn process(name: &str, pid: u32) -> String {
+pub fn process(name: &str, pid: u32) -> String {
     format!("{} {pid}", safe(name))
 }

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use console::{Style, StyledObject, style};
+use console::{Style, style};
 use racewalk_proto::v1::{self, Verdict};
 
 use super::words::{self, safe};
@@ -11,11 +11,25 @@ use crate::report::{Check, Report};
 const UNREACHED_SHOWN: usize = 8;
 
 pub fn summary(out: &mut dyn Write, report: &Report, main: &str) -> io::Result<()> {
-    writeln!(out, "{}: {}", coloured(report.answer.verdict()), safe(main))?;
-    for check in &report.checks {
-        check_summary(out, check)?;
-        reductions(out, &check.summary.reductions)?;
-        spreads(out, &check.summary.spreads, main)?;
+    let verdict = report.answer.verdict();
+    writeln!(
+        out,
+        "{}: {}",
+        colour(verdict).bold().apply_to(words::verdict(verdict).unwrap_or("unknown verdict")),
+        safe(main)
+    )?;
+    for (position, Check { summary, .. }) in report.checks.iter().enumerate() {
+        headline(out, summary)?;
+        let earlier = || report.checks[..position].iter().map(|earlier| &earlier.summary);
+        if let Some(first) = earlier().find(|earlier| summary.states > 0 && search(earlier) == search(summary)) {
+            writeln!(out, "    in the same search as {}", safe(&first.name))?;
+            continue;
+        }
+        size(out, summary)?;
+        if earlier().all(|earlier| earlier.reductions != summary.reductions) {
+            reductions(out, &summary.reductions)?;
+        }
+        spreads(out, &summary.spreads, main)?;
     }
     match &report.answer.reason {
         Some(reason) if report.checks.is_empty() => writeln!(out, "  {}", explanation(reason)),
@@ -23,17 +37,20 @@ pub fn summary(out: &mut dyn Write, report: &Report, main: &str) -> io::Result<(
     }
 }
 
-fn check_summary(out: &mut dyn Write, Check { summary, errors, .. }: &Check) -> io::Result<()> {
-    let finding = match summary.verdict() {
-        Verdict::Verified => "no errors in any run".to_owned(),
-        Verdict::Violated if errors.is_empty() => "there is an error".to_owned(),
-        Verdict::Violated => format!("found {}", words::count(errors.len() as u64, "error")),
-        _ => "not proved".to_owned(),
-    };
-    writeln!(out, "  {} ({}): {finding}", style(safe(&summary.name)).bold(), safe(&summary.description))?;
-    if let Some(reason) = &summary.reason {
-        writeln!(out, "    {}", explanation(reason))?;
-    }
+/// What is the same for the checks that have shared a search.
+fn search(check: &v1::Check) -> impl PartialEq {
+    (check.states, check.transitions, check.elapsed)
+}
+
+fn headline(out: &mut dyn Write, summary: &v1::Check) -> io::Result<()> {
+    let about =
+        if summary.description.is_empty() { String::new() } else { format!(" ({})", safe(&summary.description)) };
+    let finding = colour(summary.verdict()).apply_to(safe(&summary.finding));
+    writeln!(out, "  {}{about}: {finding}", style(safe(&summary.name)).bold())?;
+    summary.reason.iter().try_for_each(|reason| writeln!(out, "    {}", explanation(reason)))
+}
+
+fn size(out: &mut dyn Write, summary: &v1::Check) -> io::Result<()> {
     if summary.states > 0 {
         let states = words::count(summary.states, "state");
         let transitions = words::count(summary.transitions, "transition");
@@ -80,18 +97,18 @@ fn explanation(reason: &str) -> String {
         "memory" => "the search stopped at the limit on memory (--memory)",
         "time" => "the search stopped at the limit on time (--timeout)",
         "cancelled" => "the search was cancelled",
-        "not_checked" => "racewalk cannot check this kind of property yet",
+        "vacuous" => "its first condition is never true, so it would hold whatever the second is",
+        "run_time_error" => "a run-time error keeps some runs from being judged",
         other => other,
     })
 }
 
-fn coloured(verdict: Verdict) -> StyledObject<&'static str> {
-    let colour = match verdict {
+fn colour(verdict: Verdict) -> Style {
+    match verdict {
         Verdict::Verified => Style::new().green(),
         Verdict::Incomplete => Style::new().yellow(),
         _ => Style::new().red(),
-    };
-    colour.bold().apply_to(words::verdict(verdict).unwrap_or("unknown verdict"))
+    }
 }
 
 /// Lists what no run executes. Assertions have a list of their own, so that other statements cannot crowd them out.

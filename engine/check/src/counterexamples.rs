@@ -4,20 +4,25 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use racewalk_jit::Compiled;
 use racewalk_model::interp::{Interpreter, State};
-use racewalk_model::space::{Fault, Interruption, StateSpace};
+use racewalk_model::ir::SiteId;
+use racewalk_model::space::{Fault, StateSpace};
 use racewalk_reduce::Reduced;
-use racewalk_report::{Diagnostic, Error, ErrorKind, Options, Reason, Severity, Span};
-use racewalk_search::{Exploration, Goal, Guide, History, MAX_GOALS, Monitor, Settings, explore};
+use racewalk_report::{Error, ErrorKind, Options, Span};
+use racewalk_search::{Exploration, Goal, Guide, History, MAX_GOALS, Monitor, Settings, Sought, explore};
 
-use crate::replay::{Replayer, Unfinished};
-use crate::safety::compile;
+use crate::replay::{Replayer, unfolded};
+use crate::stages::{UNREDUCED_STATES, Unfinished, compile};
 
-/// After a reduced search has found an error, an unreduced one of up to this size looks for a shortest run to it.
-const UNREDUCED_STATES: u64 = 300_000;
-
-/// What tells errors apart: the kind and the place, or nothing if only one error is wanted. The expansions of a macro
-/// or an inline are different sites at one place.
-type Identity = Option<(Span, ErrorKind)>;
+/// What tells errors apart.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Identity {
+    /// Nothing, since only one is wanted. Or it is a deadlock.
+    First,
+    /// The place and the kind. The expansions of a macro or an inline are different sites at one place.
+    At(Span, ErrorKind),
+    /// It is a state that answers the property at this site.
+    Property(SiteId),
+}
 
 /// A test for the vector of the next state of a run.
 type Way<'a> = &'a dyn Fn(&[u64]) -> bool;
@@ -27,6 +32,8 @@ pub struct Tracer<'a> {
     pub interpreter: &'a Interpreter<'a>,
     pub initial: &'a State,
     options: &'a Options,
+    /// Whether the errors of processes are wanted, besides those of the watcher.
+    with_safety: bool,
     replayer: Replayer<'a>,
     /// The errors that a search has found.
     wanted: BTreeMap<Identity, Fault>,
@@ -34,34 +41,19 @@ pub struct Tracer<'a> {
 }
 
 impl<'a> Tracer<'a> {
-    pub fn new(interpreter: &'a Interpreter<'a>, initial: &'a State, options: &'a Options) -> Self {
+    pub fn new(interpreter: &'a Interpreter<'a>, initial: &'a State, options: &'a Options, with_safety: bool) -> Self {
         let replayer = Replayer::new(interpreter.model());
-        Self { interpreter, initial, options, replayer, wanted: BTreeMap::new(), errors: BTreeMap::new() }
+        Self { interpreter, initial, options, with_safety, replayer, wanted: BTreeMap::new(), errors: BTreeMap::new() }
     }
 
-    /// The errors that have a trace, shortest first.
-    pub fn into_errors(self) -> Vec<Error> {
-        let mut errors: Vec<Error> = self.errors.into_values().collect();
-        errors.sort_by_key(|error| error.trace.len());
-        errors
+    /// The errors that have a trace.
+    pub fn into_errors(self) -> BTreeMap<Identity, Error> {
+        self.errors
     }
 
-    /// Says that errors were met, although they cannot be shown and so do not count.
-    pub fn untraced(&self, reason: Reason) -> impl Iterator<Item = Diagnostic> {
-        let (cause, help) = match reason {
-            Reason::Memory => ("there was not enough memory for its trace", "raise the memory limit to see it"),
-            _ => ("the job was stopped before its trace was ready", "run the check again to see it"),
-        };
-        let model = self.interpreter.model();
-        let missing = self.wanted.iter().filter(|(identity, _)| !self.errors.contains_key(identity));
-        missing.map(move |(_, &fault)| Diagnostic {
-            severity: Severity::Warning,
-            code: "untraced_error".to_owned(),
-            message: format!("the search met an error ({}), but {cause}", fault.kind().name()),
-            place: if let Fault::At(_, site) = fault { Some(model.sources.place(model[site].span)) } else { None },
-            notes: Vec::new(),
-            help: Some(help.to_owned()),
-        })
+    /// The others.
+    pub fn untraced(&self) -> impl Iterator<Item = Fault> {
+        self.wanted.iter().filter(|(identity, _)| !self.errors.contains_key(identity)).map(|(_, &fault)| fault)
     }
 
     pub fn trace_unreduced(
@@ -70,13 +62,13 @@ impl<'a> Tracer<'a> {
         found: Exploration<Compiled>,
         monitor: &Monitor,
     ) -> Result<(), Unfinished> {
-        let (interpreter, shortest) = (self.interpreter, found.deep.is_none());
+        let interpreter = self.interpreter;
         self.note(&found);
         self.trace(compiled, found, monitor, |tracer, compiled, ways, faults| {
             let ways = ways
                 .iter()
                 .map(|way| |state: &State| compiled.encode(interpreter, state).is_some_and(|vector| way(&vector)));
-            Ok(Error { shortest, ..tracer.replayer.replay(tracer.initial, ways, faults, monitor)? })
+            tracer.replayer.replay(tracer.initial, ways, faults, monitor)
         })
     }
 
@@ -92,35 +84,41 @@ impl<'a> Tracer<'a> {
         // Without its dead variables a loop can come round billions of times sooner.
         let endless = found.faults.keys().any(|fault| fault.kind() == ErrorKind::EndlessAtomic);
         if !self.wanted.is_empty() && !self.options.quick_traces && !endless {
-            let enough_faults = Some(if self.options.keep_going { found.faults.len() } else { 1 });
-            let settings = Settings { enough_faults, max_states: Some(UNREDUCED_STATES), ..Settings::default() };
+            let identify = self.identifier();
+            let tests: Vec<_> =
+                self.wanted.keys().map(|&wanted| move |fault| identify(fault) == Some(wanted)).collect();
+            let sought: Vec<Sought> = tests.iter().map(|test| test as Sought).collect();
+            let settings = Settings { sought: &sought, max_states: Some(UNREDUCED_STATES), ..Settings::default() };
             let mut compiled = compile(interpreter, self.initial, monitor)?;
             let early = explore(&mut compiled, settings, monitor);
             self.trace_unreduced(&mut compiled, early, monitor)?;
         }
         self.trace(reduced, found, monitor, |tracer, reduced, ways, faults| {
-            let run = match reduced.unfold(ways.iter(), faults, monitor) {
-                Ok(Some(run)) => run,
-                Err(Interruption::Refused) => return Err(Unfinished::Stopped(monitor.refusal())),
-                _ => return Err(Unfinished::Fault("a reduced run cannot be followed again".to_owned())),
-            };
+            let ways = ways.iter().map(|way| move |vector: &[u64], _| way(vector));
+            let run = unfolded(reduced, ways, faults, monitor)?;
             let ways = run
                 .iter()
-                .map(|vector| move |state: &State| reduced.encode(interpreter, state).as_ref() == Some(vector));
+                .map(|step| move |state: &State| reduced.encode(interpreter, state).as_ref() == Some(&step.vector));
             Ok(Error { shortest: false, ..tracer.replayer.replay(tracer.initial, ways, faults, monitor)? })
         })
     }
 
-    fn identity(&self, fault: Fault) -> Identity {
-        match fault {
-            Fault::At(kind, site) if self.options.keep_going => Some((self.interpreter.model()[site].span, kind)),
-            _ => None,
+    /// Gives the identity of each fault that is to be shown.
+    fn identifier(&self) -> impl Fn(Fault) -> Option<Identity> + Copy + Sync + use<'a> {
+        let (model, with_safety, keep_going) = (self.interpreter.model(), self.with_safety, self.options.keep_going);
+        move |fault| match fault {
+            Fault::Watcher(_, site) => fault.is_violation().then_some(Identity::Property(site)),
+            _ if !with_safety => None,
+            Fault::At(kind, site) if keep_going => Some(Identity::At(model[site].span, kind)),
+            _ => Some(Identity::First),
         }
     }
 
     fn note<S: StateSpace>(&mut self, found: &Exploration<S>) {
         for &fault in found.faults.keys().chain(found.deep.iter().flat_map(|deep| &deep.faults)) {
-            self.wanted.entry(self.identity(fault)).or_insert(fault);
+            if let Some(identity) = self.identifier()(fault) {
+                self.wanted.entry(identity).or_insert(fault);
+            }
             if fault.kind() == ErrorKind::EndlessAtomic {
                 self.replayer.expect_endless_step();
             }
@@ -128,11 +126,12 @@ impl<'a> Tracer<'a> {
     }
 
     /// For each error that has no trace yet, the states that have it soonest.
-    fn goals(&self, faults: &BTreeMap<Fault, u64>) -> Vec<Goal> {
+    fn goals(&self, faults: impl Iterator<Item = (Fault, u64)>) -> Vec<Goal> {
         let mut groups: BTreeMap<(u64, bool, Identity), Goal> = BTreeMap::new();
-        for (&fault, &depth) in faults {
+        for (fault, depth) in faults {
+            let Some(identity) = self.identifier()(fault) else { continue };
             // A wrong state is one step nearer than a wrong step from it.
-            let key = (depth, fault != Fault::InvalidEnd, self.identity(fault));
+            let key = (depth, fault.takes_step(), identity);
             groups.entry(key).or_insert(Goal { depth, faults: Vec::new() }).faults.push(fault);
         }
         let mut covered: BTreeSet<Identity> = self.errors.keys().copied().collect();
@@ -147,23 +146,26 @@ impl<'a> Tracer<'a> {
         monitor: &Monitor,
         replay: impl Fn(&mut Self, &S, &[Way], &[Fault]) -> Result<Error, Unfinished>,
     ) -> Result<(), Unfinished> {
-        let follow = |tracer: &mut Self, space: &S, ways: Vec<Way>, faults: &[Fault]| {
+        let follow = |tracer: &mut Self, space: &S, ways: Vec<Way>, faults: &[Fault], is_early: bool| {
             let error = replay(tracer, space, &ways, faults)?;
-            tracer.errors.insert(tracer.identity(faults[0]), error);
-            Ok(())
+            let identity = tracer.identifier()(faults[0]).expect("it is a goal");
+            tracer.errors.insert(identity, Error { shortest: error.shortest && is_early, ..error });
+            Ok::<(), Unfinished>(())
         };
-        if let Some(deep) = found.deep.filter(|_| self.errors.is_empty()) {
-            let ways: Vec<_> = deep.steps().collect();
-            return follow(self, &deep.space, ways.iter().map(|way| way as Way).collect(), &deep.faults);
-        }
         let mut history = Some(found.history);
-        for goals in self.goals(&found.faults).chunks(MAX_GOALS) {
+        for goals in self.goals(found.faults.into_iter()).chunks(MAX_GOALS) {
             let history = history.take().unwrap_or_else(|| History::new(&monitor.budget));
-            let guide = Guide::new(space, history, goals, monitor).map_err(Unfinished::Stopped)?;
+            let guide = Guide::new(space, history, goals, monitor)?;
             for (position, goal) in goals.iter().enumerate() {
                 let levels = guide.levels().skip(1).take(goal.depth as usize);
                 let ways: Vec<_> = levels.map(|level| move |vector: &[u64]| level.leads_to(position, vector)).collect();
-                follow(self, space, ways.iter().map(|way| way as Way).collect(), &goal.faults)?;
+                follow(self, space, ways.iter().map(|way| way as Way).collect(), &goal.faults, true)?;
+            }
+        }
+        for deep in &found.deep {
+            let ways: Vec<_> = deep.steps().collect();
+            for goal in self.goals(deep.faults.iter().map(|&fault| (fault, 0))) {
+                follow(self, &deep.space, ways.iter().map(|way| way as Way).collect(), &goal.faults, false)?;
             }
         }
         Ok(())

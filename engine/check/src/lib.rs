@@ -1,17 +1,22 @@
 //! Runs one job: front end, compiler, search and replay.
 
-mod claims;
+mod agenda;
 mod counterexamples;
+mod lasso;
+mod liveness;
 mod memory;
 mod replay;
 mod safety;
 mod session;
 mod spread;
+mod stages;
 mod unreached;
 
+use racewalk_model::ir::Model;
 use racewalk_promela::Translation;
-use racewalk_report::{Control, Diagnostic, Job, Language, Outcome, Progress, Report, Selection, Verdict};
+use racewalk_report::{Check, Control, Diagnostic, Job, Language, Outcome, Progress, Report, Verdict};
 
+use self::agenda::{StateProperty, Task};
 pub use self::memory::default_memory;
 use self::session::Session;
 
@@ -26,26 +31,48 @@ pub fn run(job: &Job, control: &Control, progress: &(dyn Fn(Progress) + Sync)) -
 }
 
 fn check(session: &Session) -> Result<Outcome, String> {
-    let translation = match session.job.input.language {
-        Language::Promela => racewalk_promela::translate(&session.job.input),
+    let Job { input, options, .. } = session.job;
+    let translation = match input.language {
+        Language::Promela => racewalk_promela::translate_with(input, &agenda::asked_words(&options.properties)),
     };
+    let rejected =
+        |diagnostics| Ok(Outcome::Done(Report { verdict: Verdict::Rejected, checks: Vec::new(), diagnostics }));
     let (model, mut diagnostics): (_, Vec<Diagnostic>) = match translation {
         Translation::Accepted(model, warnings) => (model, warnings),
         Translation::NeedFiles(paths) => return Ok(Outcome::NeedFiles(paths)),
-        Translation::Rejected(diagnostics) => {
-            return Ok(Outcome::Done(Report { verdict: Verdict::Rejected, checks: Vec::new(), diagnostics }));
-        }
+        Translation::Rejected(diagnostics) => return rejected(diagnostics),
+    };
+    let tasks = match agenda::tasks(&model, &options.properties) {
+        Ok(tasks) => tasks,
+        Err(problem) => return rejected([diagnostics, vec![*problem]].concat()),
     };
     let threads = session.threads();
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(SEARCH_STACK_BYTES);
     let pool = pool.thread_name(|index| format!("search-{index}")).build();
     let pool = pool.map_err(|error| format!("cannot start {threads} threads: {error}"))?;
-    let mut checks = vec![pool.install(|| safety::check(session, &model, &mut diagnostics))?];
-    if session.job.options.selection == Selection::Everything {
-        checks.extend(claims::unchecked(&model));
-    }
+    let checks = pool.install(|| carry_out(session, &model, &tasks, &mut diagnostics))?;
     let verdict = checks.iter().map(|check| check.verdict).fold(Verdict::Verified, Verdict::max);
     Ok(Outcome::Done(Report { verdict, checks, diagnostics }))
+}
+
+/// Safety and all properties of states share one search, and each property of runs has its own.
+fn carry_out(
+    session: &Session,
+    model: &Model,
+    tasks: &[Task],
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Result<Vec<Check>, String> {
+    let with_safety = tasks.iter().any(|task| matches!(task, Task::Safety));
+    let of_states: Vec<&StateProperty> =
+        tasks.iter().filter_map(|task| if let Task::States(property) = task { Some(property) } else { None }).collect();
+    let mut shared = safety::check(session, model, with_safety, &of_states, diagnostics)?;
+    let mut of_states = shared.split_off(usize::from(with_safety)).into_iter();
+    let check = |task: &Task| match task {
+        Task::Safety => Ok(shared.remove(0)),
+        Task::States(_) => Ok(of_states.next().expect("there is one for each")),
+        Task::Runs(property) => liveness::check(session, model, property, diagnostics),
+    };
+    tasks.iter().map(check).collect()
 }
 
 #[cfg(test)]

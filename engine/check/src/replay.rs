@@ -6,11 +6,15 @@
 use std::collections::HashMap;
 use std::rc::Rc;
 
+use racewalk_model::duties::Duties;
 use racewalk_model::interp::{Failure, Interpreter, Interrupted, Path, State, Steps, Wanted};
 use racewalk_model::ir::{Model, SiteId};
-use racewalk_model::space::Fault;
-use racewalk_report::{Action, Change, Error, Place, Reason, Standing, Step};
+use racewalk_model::space::{Fault, Interruption};
+use racewalk_reduce::{Reduced, Single};
+use racewalk_report::{Action, Change, Error, ErrorKind, Place, Reason, Standing, Step};
 use racewalk_search::{Charge, Monitor};
+
+use crate::stages::Unfinished;
 
 /// A trace is copied on its way to the user: into wire types, and into text.
 const COPIES_OF_A_TRACE: usize = 3;
@@ -19,13 +23,6 @@ const ALLOCATION_OVERHEAD: usize = 24;
 
 /// How far a step that is known to be endless is followed.
 const ENDLESS_STATEMENTS: u64 = 1 << 20;
-
-/// Why a stage of a check has not come to its end.
-pub enum Unfinished {
-    Stopped(Reason),
-    /// racewalk itself has gone wrong.
-    Fault(String),
-}
 
 pub struct Replayer<'a> {
     interpreter: Rc<Interpreter<'a>>,
@@ -62,7 +59,7 @@ impl<'a> Replayer<'a> {
 
     /// The first thing that `find` finds among a state's steps. A step that looks endless may only be long, so the
     /// impatient interpreter can be believed only if it finds something.
-    fn find<T>(
+    pub fn find<T>(
         &self,
         state: &State,
         wanted: Wanted,
@@ -78,6 +75,11 @@ impl<'a> Replayer<'a> {
             }
         }
         Ok(None)
+    }
+
+    /// The watcher's moves and errors.
+    pub fn watch(&self, state: &State, monitor: &Monitor) -> Result<Steps, Unfinished> {
+        self.interpreter.watch(state, monitor).map_err(|Interrupted| monitor.refusal().into())
     }
 
     /// Takes the first step that each of `ways` accepts, in turn, and then the first that has one of the `faults`.
@@ -96,7 +98,11 @@ impl<'a> Replayer<'a> {
         }
         loop {
             let wanted = |steps: Steps| steps.failures.into_iter().find(|failure| faults.contains(&failure.fault));
-            if let Some(failure) = self.find(&walk.state, Wanted::None, monitor, wanted)? {
+            let failure = match faults[0] {
+                Fault::Watcher(..) => wanted(self.watch(&walk.state, monitor)?),
+                _ => self.find(&walk.state, Wanted::None, monitor, wanted)?,
+            };
+            if let Some(failure) = failure {
                 self.memory.push(walk.memory);
                 return Ok(self.error(failure, &walk.state, walk.trace));
             }
@@ -111,12 +117,12 @@ impl<'a> Replayer<'a> {
         way: &dyn Fn(&State) -> bool,
         monitor: &Monitor,
     ) -> Result<bool, Unfinished> {
-        monitor.poll().map_err(Unfinished::Stopped)?;
+        monitor.poll()?;
         let Some(path) = self.find(&walk.state, Wanted::First(way), monitor, |mut steps| steps.taken.pop())? else {
             return Ok(false);
         };
         let step = self.step(&walk.state, &path);
-        walk.memory.add(COPIES_OF_A_TRACE * bytes(&step));
+        walk.memory.add(bytes(&step));
         walk.trace.push(step);
         walk.state = path.end().expect("a step has a statement").clone();
         if monitor.budget.exceeded() { Err(Unfinished::Stopped(Reason::Memory)) } else { Ok(true) }
@@ -137,15 +143,24 @@ impl<'a> Replayer<'a> {
 
     /// Describes a failure of the state that `trace` leads to.
     pub fn error(&mut self, failure: Failure, state: &State, mut trace: Vec<Step>) -> Error {
+        let last = failure.path.end().filter(|_| failure.fault.takes_step());
+        trace.extend(last.map(|_| self.step(state, &failure.path)));
+        let last = last.unwrap_or(state);
+        let site =
+            failure.fault.site().or_else(|| Some(self.interpreter.bad_end(last)?.0)).expect("that is the failure");
+        self.describe(failure.fault.kind(), failure.message, site, last, trace)
+    }
+
+    /// An error with a trace that ends in the state `last`.
+    pub fn describe(
+        &mut self,
+        kind: ErrorKind,
+        message: String,
+        site: SiteId,
+        last: &State,
+        trace: Vec<Step>,
+    ) -> Error {
         let interpreter = self.interpreter.clone();
-        let last = failure.path.end().unwrap_or(state);
-        if failure.path.end().is_some() {
-            trace.push(self.step(state, &failure.path));
-        }
-        let site = match failure.fault {
-            Fault::At(_, site) => site,
-            Fault::InvalidEnd => interpreter.bad_end(last).expect("that is the failure").0,
-        };
         let processes = last.processes.iter().enumerate().map(|(pid, process)| {
             let (location, model) = (interpreter.location(process), interpreter.model());
             let place = self.place(location.site);
@@ -159,17 +174,18 @@ impl<'a> Replayer<'a> {
             }
         });
         Error {
-            kind: failure.fault.kind(),
+            kind,
             processes: processes.collect(),
             place: self.place(site).clone(),
             values: interpreter.bindings(last),
-            message: failure.message,
+            message,
             trace,
             shortest: true,
+            cycle: None,
         }
     }
 
-    fn step<'s>(&mut self, mut before: &'s State, path: &'s Path) -> Step {
+    pub fn step<'s>(&mut self, mut before: &'s State, path: &'s Path) -> Step {
         let (interpreter, model) = (self.interpreter.clone(), self.interpreter.model());
         let actions = path.executed().map(|executed| {
             let place = self.place(executed.site);
@@ -193,13 +209,27 @@ impl<'a> Replayer<'a> {
     }
 }
 
-/// About how much memory a step takes.
-fn bytes(step: &Step) -> usize {
+/// About how much memory a step takes, with its copies.
+pub fn bytes(step: &Step) -> usize {
     let text = |texts: &[&String]| texts.iter().map(|text| text.len() + ALLOCATION_OVERHEAD).sum::<usize>();
     let of_change = |change: &Change| size_of::<Change>() + text(&[&change.name, &change.before, &change.after]);
     let of_action = |action: &Action| {
         let texts = text(&[&action.process, &action.file, &action.statement, &action.output]);
         size_of::<Action>() + texts + action.changes.iter().map(of_change).sum::<usize>()
     };
-    size_of::<Step>() + step.actions.iter().map(of_action).sum::<usize>()
+    COPIES_OF_A_TRACE * (size_of::<Step>() + step.actions.iter().map(of_action).sum::<usize>())
+}
+
+/// The single steps of a run of a reduced space.
+pub fn unfolded(
+    reduced: &Reduced,
+    ways: impl Iterator<Item = impl Fn(&[u64], Duties) -> bool>,
+    faults: &[Fault],
+    monitor: &Monitor,
+) -> Result<Vec<Single>, Unfinished> {
+    match reduced.unfold(ways, faults, monitor) {
+        Ok(Some(run)) => Ok(run),
+        Err(Interruption::Refused) => Err(monitor.refusal().into()),
+        _ => Err(Unfinished::Fault("a reduced run cannot be followed again".to_owned())),
+    }
 }

@@ -1,139 +1,208 @@
-//! The safety check: assertions, end states and run-time errors.
+//! The search that safety and the properties of single states share.
 
-use racewalk_jit::{CompileError, Compiled};
-use racewalk_model::interp::{Interpreter, State};
+use std::collections::BTreeMap;
+use std::time::Instant;
+
+use racewalk_jit::Compiled;
+use racewalk_ltl::Watch;
+use racewalk_model::interp::Interpreter;
 use racewalk_model::ir::{Model, SiteId};
-use racewalk_model::space::StateSpace;
-use racewalk_reduce::{Plan, Reduced};
-use racewalk_report::{Check, Diagnostic, Phase, Reason, Reduction, Verdict};
-use racewalk_search::{Exploration, Monitor, Settings, explore};
+use racewalk_model::space::{Fault, StateSpace};
+use racewalk_reduce::{Plan, Reduced, without_assertions};
+use racewalk_report::{Check, Diagnostic, Error, ErrorKind, Phase, Reason, Verdict, Words};
+use racewalk_search::{Exploration, Settings, Sought, explore};
 
-use crate::claims::not_begun;
-use crate::counterexamples::Tracer;
-use crate::replay::{Replayer, Unfinished};
+use crate::agenda::StateProperty;
+use crate::counterexamples::{Identity, Tracer};
+use crate::replay::Replayer;
 use crate::session::Session;
 use crate::spread::spreads;
+use crate::stages::{self, Unfinished};
 use crate::unreached::unreached;
 
 const NAME: &str = "safety";
 const DESCRIPTION: &str = "assertions, end states and run-time errors";
-/// The interpreter, the codec and each thread hold several copies of a state, which matters if it is huge.
-const BYTES_PER_VALUE: u64 = 64;
-/// The sizes of the trial searches from which the reduction learns where it is a waste of time.
-const TRIAL_STATES: [u64; 2] = [1 << 10, 1 << 14];
 
-/// Runs the check. It fails only if racewalk itself does.
-pub fn check(session: &Session, model: &Model, diagnostics: &mut Vec<Diagnostic>) -> Result<Check, String> {
-    let mut check = Check { reason: None, ..not_begun(NAME, DESCRIPTION) };
-    let _working_copies = session.budget.charge((model.initial_values() * BYTES_PER_VALUE) as usize);
-    if session.budget.exceeded() {
-        return Ok(Check { reason: Some(Reason::Memory), ..check });
-    }
-    let interpreter = Interpreter::new(model);
-    match interpreter.initial() {
-        Err(failed) => check.errors.push(Replayer::new(model).error(failed.0, &failed.1, Vec::new())),
-        Ok(initial) => {
-            let mut tracer = Tracer::new(&interpreter, &initial, &session.job.options);
-            let searched = match reason_not_to_reduce(session) {
-                Some(why) => search_unreduced(session, &mut tracer, why, &mut check),
-                None => search_reduced(session, &mut tracer, &mut check),
-            };
-            match searched {
-                Ok(()) => {}
-                Err(Unfinished::Fault(what)) => return Err(what),
-                Err(Unfinished::Stopped(reason)) => {
-                    check.reason = Some(reason);
-                    diagnostics.extend(tracer.untraced(reason));
-                }
-            }
-            check.errors = tracer.into_errors();
-        }
-    }
-    check.verdict = match check.reason {
-        _ if !check.errors.is_empty() => Verdict::Violated,
-        Some(_) => Verdict::Incomplete,
-        None => Verdict::Verified,
-    };
-    Ok(Check { memory: session.budget.peak(), elapsed: session.elapsed(), ..check })
-}
-
-fn reason_not_to_reduce(session: &Session) -> Option<&'static str> {
-    let options = &session.job.options;
-    let bounded = options.depth.map(|_| "a depth bound counts the steps of unreduced runs");
-    options.no_reduce.then_some("reduction was switched off").or(bounded)
-}
-
-fn settings(session: &Session) -> Settings {
-    let options = &session.job.options;
-    Settings {
-        enough_faults: (!options.keep_going).then_some(1),
-        depth: options.depth,
-        max_states: session.job.limits.max_states,
-        // Those two options ask about all errors, or about the early ones, and a deep one answers neither.
-        patience: (!options.keep_going && options.depth.is_none()).then_some(session.patience),
-        alone: false,
-    }
-}
-
-pub fn compile(interpreter: &Interpreter, initial: &State, monitor: &Monitor) -> Result<Compiled, Unfinished> {
-    Compiled::new(interpreter, initial, monitor).map_err(|error| match error {
-        CompileError::Refused => Unfinished::Stopped(monitor.refusal()),
-        CompileError::Machine(error) => Unfinished::Fault(format!("cannot compile the model: {error:?}")),
-    })
-}
-
-fn search_unreduced(session: &Session, tracer: &mut Tracer, why: &str, check: &mut Check) -> Result<(), Unfinished> {
-    check.reductions = Plan::REDUCTIONS.map(|name| Reduction::new(name, Some(why))).into();
-    let mut compiled =
-        session.limited(NAME, Phase::Compiling, |monitor| compile(tracer.interpreter, tracer.initial, monitor))?;
-    let found = session.limited(NAME, Phase::Searching, |monitor| explore(&mut compiled, settings(session), monitor));
-    record(check, tracer.interpreter.model(), &compiled, &found, Compiled::reached);
-    session.tracing(NAME, found.counts, |monitor| tracer.trace_unreduced(&mut compiled, found, monitor))
-}
-
-fn search_reduced(session: &Session, tracer: &mut Tracer, check: &mut Check) -> Result<(), Unfinished> {
-    let plan = Plan::new(tracer.interpreter.model());
-    check.reductions = plan.reductions.clone();
-    let (interpreter, initial) = (Interpreter::new(&plan.model), plan.abstraction(tracer.interpreter, tracer.initial));
-    let compiled = session.limited(NAME, Phase::Compiling, |monitor| compile(&interpreter, &initial, monitor))?;
-    let mut reduced = Reduced::new(&plan, &interpreter, &initial, compiled);
-
-    let settings = settings(session);
-    let found = session.limited(NAME, Phase::Searching, |monitor| {
-        for (trial, &states) in TRIAL_STATES.iter().enumerate() {
-            if !reduced.reorders() || settings.max_states.is_some_and(|most| most <= states) {
-                break;
-            }
-            let found = explore(
-                &mut reduced,
-                Settings { max_states: Some(states), patience: None, alone: true, ..settings },
-                monitor,
-            );
-            if found.limit != Some(Reason::States) {
-                return found;
-            }
-            reduced.learn(&found.scratches[0], found.counts.transitions, trial + 1 == TRIAL_STATES.len());
-        }
-        explore(&mut reduced, settings, monitor)
-    });
-    check.reductions = reduced.reductions();
-    record(check, tracer.interpreter.model(), &reduced.compiled, &found, Reduced::reached);
-    session.tracing(NAME, found.counts, |monitor| tracer.trace_reduced(&mut reduced, found, monitor))
-}
-
-/// Enters what a search says besides its errors.
-fn record<S: StateSpace>(
-    check: &mut Check,
+/// Gives the safety check, if that is wanted, and then one for each property. It fails only if racewalk itself does.
+pub fn check(
+    session: &Session,
     model: &Model,
-    compiled: &Compiled,
-    found: &Exploration<S>,
-    reached: fn(&S::Scratch, SiteId) -> bool,
-) {
-    (check.states, check.transitions, check.depth) =
-        (found.counts.states, found.counts.transitions, found.counts.depth);
-    check.reason = found.limit;
-    check.spreads = spreads(model, compiled, &found.sample);
-    if found.exhaustive {
-        check.unreached = unreached(model, |site| found.scratches.iter().any(|scratch| reached(scratch, site)));
+    with_safety: bool,
+    properties: &[&StateProperty],
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Result<Vec<Check>, String> {
+    let first = properties.first().map(|property| property.wording.name.as_str());
+    let Some(name) = with_safety.then_some(NAME).or(first) else { return Ok(Vec::new()) };
+    let started = Instant::now();
+    session.budget.reset_peak();
+    let mut shared = Shared {
+        session,
+        name,
+        with_safety,
+        sites: properties.iter().map(|property| property.site).collect(),
+        summary: Check::new(NAME, DESCRIPTION),
+        faults: Vec::new(),
+        errors: BTreeMap::new(),
+    };
+    let watched = (!properties.is_empty()).then(|| with_watcher(model, properties));
+    match shared.search(watched.as_ref().unwrap_or(model), diagnostics) {
+        Ok(()) => {}
+        Err(Unfinished::Stopped(reason)) => shared.summary.reason = Some(reason),
+        Err(Unfinished::Fault(what)) => return Err(what),
+    }
+    (shared.summary.memory, shared.summary.elapsed) = (session.budget.peak(), started.elapsed());
+    let answers: Vec<Check> = properties.iter().map(|property| shared.answer(model, property, diagnostics)).collect();
+    Ok(with_safety.then(|| shared.into_safety()).into_iter().chain(answers).collect())
+}
+
+fn with_watcher(model: &Model, properties: &[&StateProperty]) -> Model {
+    let invariant = |property: &&StateProperty| match property.words.clone() {
+        Words::Never(sought) | Words::Reachable(sought) => (property.site, sought.negated()),
+        Words::Always(holds) => (property.site, holds),
+        _ => unreachable!("the others are about runs"),
+    };
+    let Watch { locations, following } = Watch::of_invariants(properties.iter().map(invariant));
+    model.watched(locations, following)
+}
+
+struct Shared<'a> {
+    session: &'a Session<'a>,
+    /// The check that progress is reported for.
+    name: &'a str,
+    with_safety: bool,
+    /// Where the watcher fails for each property.
+    sites: Vec<SiteId>,
+    /// What is the same for all the checks.
+    summary: Check,
+    faults: Vec<Fault>,
+    errors: BTreeMap<Identity, Error>,
+}
+
+impl Shared<'_> {
+    fn search(&mut self, model: &Model, diagnostics: &mut Vec<Diagnostic>) -> Result<(), Unfinished> {
+        let (session, options) = (self.session, &self.session.job.options);
+        let _working_copies = stages::reserve_working_copies(&session.budget, model)?;
+        let interpreter = Interpreter::new(model);
+        let initial = match interpreter.initial() {
+            Ok(initial) => initial,
+            Err(failed) => {
+                self.faults.push(failed.0.fault);
+                self.errors.insert(Identity::First, Replayer::new(model).error(failed.0, &failed.1, Vec::new()));
+                return Ok(());
+            }
+        };
+
+        let is_failure = |site: SiteId| move |fault: Fault| fault == Fault::Watcher(ErrorKind::Assertion, site);
+        let failures: Vec<_> = self.sites.iter().copied().map(is_failure).collect();
+        let is_unsafe = |fault: Fault| !matches!(fault, Fault::Watcher(..));
+        let mut sought: Vec<Sought> = failures.iter().map(|test| test as Sought).collect();
+        sought.extend(self.with_safety.then_some(&is_unsafe as Sought));
+        // Those two options ask about all errors, or about the early ones, and a deep one answers neither.
+        let wants_all = self.with_safety && options.keep_going;
+        let settings = Settings {
+            sought: if wants_all { &[] } else { &sought },
+            patience: (!wants_all && options.depth.is_none()).then_some(session.patience),
+            ..session.bounds()
+        };
+
+        let mut tracer = Tracer::new(&interpreter, &initial, options, self.with_safety);
+        let searched = match stages::reason_not_to_reduce(options) {
+            Some(why) => self.search_unreduced(&mut tracer, settings, why),
+            None => self.search_reduced(&mut tracer, settings),
+        };
+        if let Err(Unfinished::Stopped(reason)) = searched {
+            diagnostics.extend(tracer.untraced().map(|fault| stages::untraced(model, fault, reason)));
+        }
+        self.errors = tracer.into_errors();
+        searched
+    }
+
+    fn search_unreduced(&mut self, tracer: &mut Tracer, settings: Settings, why: &str) -> Result<(), Unfinished> {
+        let (session, name) = (self.session, self.name);
+        self.summary.reductions = Plan::all_off(why);
+        let mut compiled = session
+            .limited(name, Phase::Compiling, |monitor| stages::compile(tracer.interpreter, tracer.initial, monitor))?;
+        let found = session.limited(name, Phase::Searching, |monitor| explore(&mut compiled, settings, monitor));
+        self.record(tracer.interpreter.model(), &compiled, &found, Compiled::reached);
+        session.tracing(name, found.counts, |monitor| tracer.trace_unreduced(&mut compiled, found, monitor))
+    }
+
+    fn search_reduced(&mut self, tracer: &mut Tracer, settings: Settings) -> Result<(), Unfinished> {
+        let (session, name, model) = (self.session, self.name, tracer.interpreter.model());
+        let plan = if self.with_safety { Plan::new(model) } else { Plan::new(&without_assertions(model)) };
+        self.summary.reductions = plan.reductions.clone();
+        let mut reduced =
+            session.limited(name, Phase::Compiling, |monitor| stages::compile_plan(&plan, tracer.initial, monitor))?;
+        let found = session.limited(name, Phase::Searching, |monitor| {
+            stages::try_out(&mut reduced, settings, monitor).unwrap_or_else(|| explore(&mut reduced, settings, monitor))
+        });
+        self.summary.reductions = reduced.reductions();
+        self.record(model, &reduced.compiled, &found, Reduced::reached);
+        session.tracing(name, found.counts, |monitor| tracer.trace_reduced(&mut reduced, found, monitor))
+    }
+
+    /// Enters what a search says besides its traces.
+    fn record<S: StateSpace>(
+        &mut self,
+        model: &Model,
+        compiled: &Compiled,
+        found: &Exploration<S>,
+        reached: fn(&S::Scratch, SiteId) -> bool,
+    ) {
+        stages::enter_counts(&mut self.summary, found.counts);
+        self.summary.reason = found.limit;
+        self.summary.spreads = spreads(model, compiled, &found.sample);
+        self.faults = found.faults.keys().copied().collect();
+        if found.exhaustive && self.with_safety {
+            self.summary.unreached =
+                unreached(model, |site| found.scratches.iter().any(|scratch| reached(scratch, site)));
+        }
+    }
+
+    fn answer(&mut self, model: &Model, property: &StateProperty, diagnostics: &mut Vec<Diagnostic>) -> Check {
+        let Check { name, description, .. } = property.wording.check();
+        let mut check = Check { name, description, unreached: Vec::new(), ..self.summary.clone() };
+        let run = self.errors.remove(&Identity::Property(property.site));
+        let is_relevant = |fault: &Fault| match *fault {
+            Fault::Watcher(_, site) if site != property.site => false,
+            fault => stages::cuts_run_short(fault),
+        };
+        if run.is_none() {
+            if let Some(fault) = self.faults.iter().copied().find(is_relevant) {
+                stages::warn_of_cut_run(model, fault, diagnostics);
+                check.reason = check.reason.or(Some(Reason::RunTimeError));
+            }
+            if check.reason.is_some() {
+                return check;
+            }
+        }
+        let (verdict, finding) = match (&property.words, &run) {
+            (Words::Always(_), None) => (Verdict::Verified, "holds in every state of every run"),
+            (Words::Always(_), Some(_)) => (Verdict::Violated, "fails in some state"),
+            (Words::Reachable(_), Some(_)) => (Verdict::Verified, "holds, since a run gets there"),
+            (Words::Reachable(_), None) => (Verdict::Violated, "fails, since no run gets there"),
+            (_, None) => (Verdict::Verified, "holds, since no run gets there"),
+            (_, Some(_)) => (Verdict::Violated, "fails, since a run gets there"),
+        };
+        let worded = |kind: ErrorKind| run.map(|run| Error { kind, message: property.wording.message.clone(), ..run });
+        match verdict {
+            Verdict::Verified => check.example = worded(ErrorKind::Reached),
+            _ => check.errors.extend(worded(ErrorKind::Invariant)),
+        }
+        // A limit that the search met later, on behalf of other checks, takes nothing from this one.
+        Check { verdict, finding: finding.to_owned(), reason: None, spreads: Vec::new(), ..check }
+    }
+
+    /// Comes after all answers, which take their own errors.
+    fn into_safety(self) -> Check {
+        let mut check = Check { errors: self.errors.into_values().collect(), ..self.summary };
+        check.errors.sort_by_key(|error| error.trace.len());
+        (check.verdict, check.finding) = match check.errors.len() {
+            0 if check.reason.is_some() => return check,
+            0 => (Verdict::Verified, "no errors in any run".to_owned()),
+            1 => (Verdict::Violated, "found 1 error".to_owned()),
+            errors => (Verdict::Violated, format!("found {errors} errors")),
+        };
+        check
     }
 }

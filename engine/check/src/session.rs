@@ -4,7 +4,7 @@ use std::num::NonZero;
 use std::time::{Duration, Instant};
 
 use racewalk_report::{Control, Job, Phase, Progress};
-use racewalk_search::{Budget, Counts, Monitor};
+use racewalk_search::{Budget, Counts, Monitor, Settings};
 
 use crate::default_memory;
 
@@ -37,7 +37,12 @@ impl<'a> Session<'a> {
         self.job.limits.threads.unwrap_or(cores).min(MOST_THREADS_PER_CORE * cores)
     }
 
-    pub fn elapsed(&self) -> Duration {
+    /// A search that goes as far as the job allows.
+    pub fn bounds(&self) -> Settings<'static> {
+        Settings { depth: self.job.options.depth, max_states: self.job.limits.max_states, ..Settings::default() }
+    }
+
+    fn elapsed(&self) -> Duration {
         self.started.elapsed()
     }
 

@@ -77,7 +77,7 @@ impl Shape {
 
     /// The type of the length.
     pub fn length(&self) -> Scalar {
-        unsigned_for(self.capacity + 1)
+        Scalar::with_values(self.capacity + 1)
     }
 
     /// Where the message at this position starts.
@@ -142,15 +142,6 @@ impl Layout {
 /// Adds `bytes` to the end of an area, and gives their offset.
 pub fn take(end: &mut usize, bytes: usize) -> usize {
     std::mem::replace(end, *end + bytes)
-}
-
-/// The smallest type of whole bytes that has this many values.
-pub fn unsigned_for(values: usize) -> Scalar {
-    Scalar::Unsigned(match values {
-        ..=0x100 => 8,
-        0x101..=0x1_0000 => 16,
-        _ => 31,
-    })
 }
 
 pub fn read(state: &[u8], offset: usize, scalar: Scalar) -> i32 {

@@ -18,7 +18,7 @@ pub use machine::MachineError;
 use program::Program;
 use racewalk_model::interp::{Interpreter, State};
 use racewalk_model::ir::SiteId;
-use racewalk_model::space::{Allowance, Expansion, Interruption, StateSpace};
+use racewalk_model::space::{Allowance, Expansion, Followed, Interruption, StateSpace, Zone};
 pub use runtime::Scratch;
 
 #[cfg(not(all(target_endian = "little", target_pointer_width = "64")))]
@@ -94,6 +94,20 @@ impl StateSpace for Compiled {
     fn widen(&mut self, scratch: &mut Scratch) {
         if let Some((pid, proc_type)) = scratch.take_unseated() {
             self.program.seating.make_room(&self.program.layout, pid, proc_type);
+        }
+    }
+}
+
+impl Followed for Compiled {
+    #[inline(always)]
+    fn zone(&self, vector: &[u64]) -> Option<Zone> {
+        self.program.zone(bytemuck::cast_slice(vector))
+    }
+
+    fn reset_watcher(&self, vector: &mut [u64]) {
+        if let Some(slot) = &self.program.seating.watcher {
+            let bytes = slot.location_mask.count_ones().div_ceil(8) as usize;
+            bytemuck::cast_slice_mut::<u64, u8>(vector)[slot.location_at..][..bytes].fill(0);
         }
     }
 }

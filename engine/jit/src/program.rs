@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use racewalk_model::ir::{LocationId, MAX_CHANNELS, MAX_PROCESSES, ProcTypeId, Scalar, SiteId};
-use racewalk_model::space::Fault;
+use racewalk_model::ir::{Following, LocationId, MAX_CHANNELS, MAX_PROCESSES, ProcTypeId, Scalar, SiteId};
+use racewalk_model::space::{Fault, Zone};
 use racewalk_report::ErrorKind;
 
 use crate::layout::{Layout, PROCESS_COUNT, Queue, read, write};
@@ -25,6 +25,8 @@ pub struct Program {
     pub tables: Arc<Tables>,
     pub sites: usize,
     pub uses_timeout: bool,
+    pub watcher_uses_timeout: bool,
+    pub following: Option<Following>,
     #[expect(dead_code, reason = "it keeps the code alive")]
     pub machine: Arc<Machine>,
 }
@@ -64,6 +66,7 @@ pub struct Entry {
     pub has_moves: bool,
     pub valid_end: bool,
     pub progress: bool,
+    pub accepting: bool,
 }
 
 /// A channel's bit in a set of channels. Channels may share one.
@@ -83,6 +86,7 @@ pub enum Question {
     /// The offset of the priority of the process with the given pid, or 0.
     PriorityOffset,
     AnyProgress,
+    AnyAccepting,
     /// Whether another process of this type has the given value at this offset of its locals.
     HeldByOther(ProcTypeId, usize, Scalar),
     /// The [`channel_address`] of the channel with the given number, or 0.
@@ -118,6 +122,13 @@ impl Program {
         self.seating.slots[..usize::from(state[PROCESS_COUNT])].iter().map(|slot| self.occupant(state, slot))
     }
 
+    /// The zone that the watcher is in, if any.
+    #[inline(always)]
+    pub fn zone(&self, state: &[u8]) -> Option<Zone> {
+        let (entry, _) = self.occupant(state, self.seating.watcher.as_ref()?);
+        Some(Zone { id: self.following.as_ref()?.zones[entry.location as usize]?, accepting: entry.accepting })
+    }
+
     pub fn process(&self, state: &[u8], pid: i32) -> Option<(&Entry, &Seat)> {
         let live = (0..i32::from(state[PROCESS_COUNT])).contains(&pid);
         live.then(|| self.occupant(state, &self.seating.slots[pid as usize]))
@@ -146,6 +157,7 @@ impl Program {
                 named().and_then(|(_, seat)| self.seating.slots[seat.pid as usize].priority_at).unwrap_or(0) as i64
             }
             Question::AnyProgress => self.processes(state).any(|(entry, _)| entry.progress).into(),
+            Question::AnyAccepting => self.processes(state).any(|(entry, _)| entry.accepting).into(),
             Question::HeldByOther(id, offset, scalar) => {
                 let mut others =
                     self.processes(state).filter(|(entry, seat)| entry.proc_type == id && seat.pid != asker);

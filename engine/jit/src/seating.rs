@@ -10,9 +10,9 @@
 
 use std::cmp::Reverse;
 
-use racewalk_model::ir::{LocationId, Model, ProcTypeId, Scalar};
+use racewalk_model::ir::{LocationId, Model, ProcTypeId, Scalar, WATCHER, Watcher};
 
-use crate::layout::{Layout, take, unsigned_for};
+use crate::layout::{Layout, take};
 
 /// Where one process is. Generated code reads these fields.
 #[derive(Clone, Copy, Debug, Default)]
@@ -62,6 +62,8 @@ pub struct Kind {
 #[derive(Clone, Debug)]
 pub struct Seating {
     pub slots: Vec<Slot>,
+    /// The watcher's location is a global, which this slot points to.
+    pub watcher: Option<Slot>,
     pub kinds: Vec<Kind>,
     /// The size of the shared numbering.
     pub locations: usize,
@@ -85,12 +87,12 @@ impl Seating {
         for index in by_span {
             origins[index] = take(&mut locations, span(index)) as u32;
         }
-        let shared = unsigned_for(locations.next_power_of_two());
+        let shared = Scalar::with_values(locations.next_power_of_two());
         let kinds = (0..origins.len()).map(|index| {
             let mut pids = (0..model.initial.len()).filter(|&pid| model.initial[pid].index() == index);
             Kind {
                 origin: origins[index],
-                location: if started[index] { shared } else { unsigned_for(span(index)) },
+                location: if started[index] { shared } else { Scalar::with_values(span(index)) },
                 only_pid: pids.next().filter(|_| !started[index] && pids.next().is_none()),
             }
         });
@@ -99,6 +101,7 @@ impl Seating {
         let settled = model.initial.iter().rposition(|&id| !model[id].can_exit()).unwrap_or(0) + 1;
         let mut seating = Self {
             slots: Vec::new(),
+            watcher: None,
             kinds: kinds.collect(),
             locations,
             settled: settled.min(model.initial.len()),
@@ -111,6 +114,11 @@ impl Seating {
             seating.add_slot(layout, id, if reusable { shared } else { seating.kinds[id.index()].location });
             seating.make_room(layout, pid, id);
         }
+        if let Some(Watcher { proc_type, location, .. }) = model.watcher {
+            let (scalar, at) = (model[location].ty.scalar, layout.variables[location.index()].offset);
+            seating.kinds[proc_type.index()].location = scalar;
+            seating.watcher = at.map(|at| seating.new_slot(WATCHER, proc_type, at, scalar));
+        }
         seating
     }
 
@@ -122,6 +130,12 @@ impl Seating {
     /// The length that a vector would have if the largest type had come first to every slot.
     pub fn least_words(&self) -> usize {
         (self.bytes - self.outgrown_bytes).div_ceil(8)
+    }
+
+    /// The slot of a live process, or of the watcher.
+    #[inline(always)]
+    pub fn slot(&self, pid: usize) -> &Slot {
+        self.slots.get(pid).or(self.watcher.as_ref()).expect("it is one or the other")
     }
 
     /// Where a process of this type with this pid is, if it has room.
@@ -157,21 +171,20 @@ impl Seating {
     }
 
     fn add_slot(&mut self, layout: &Layout, first: ProcTypeId, location: Scalar) {
-        let pid = self.slots.len() as u32;
-        let origin = self.kinds[first.index()].origin;
         let location_at = take(&mut self.bytes, location.bytes());
+        let priority_at = layout.uniform_priority.is_none().then(|| take(&mut self.bytes, 1));
+        self.slots.push(Slot { priority_at, ..self.new_slot(self.slots.len(), first, location_at, location) });
+    }
+
+    fn new_slot(&self, pid: usize, first: ProcTypeId, location_at: usize, location: Scalar) -> Slot {
+        let origin = self.kinds[first.index()].origin;
         let seat = |kind: &Kind| Seat {
-            pid,
+            pid: pid as u32,
             location_at: location_at as u32,
             location_key: kind.origin ^ origin,
             locals_at: 0,
         };
-        self.slots.push(Slot {
-            location_at,
-            location_mask: location.truncate(-1) as u32,
-            origin,
-            priority_at: layout.uniform_priority.is_none().then(|| take(&mut self.bytes, 1)),
-            seats: self.kinds.iter().map(seat).collect(),
-        });
+        let seats = self.kinds.iter().map(seat).collect();
+        Slot { location_at, location_mask: location.truncate(-1) as u32, origin, priority_at: None, seats }
     }
 }

@@ -24,7 +24,7 @@ impl Model {
         self.proc_types.iter().flat_map(ProcType::expressions)
     }
 
-    /// Whether a process ever evaluates an expression that passes a test.
+    /// Whether a process or the watcher ever evaluates an expression that passes a test.
     pub fn evaluates(&self, test: impl Fn(&Expr) -> bool) -> bool {
         self.expressions().any(|expr| expr.contains(&test))
     }
@@ -180,7 +180,7 @@ impl Expr {
     pub fn operands(&self) -> Vec<&Self> {
         match self {
             Self::Const(_) | Self::Pid | Self::ProcessCount | Self::Timeout | Self::Message(_) => Vec::new(),
-            Self::FirstPid(_) | Self::AnyProgress => Vec::new(),
+            Self::FirstPid(_) | Self::AnyProgress | Self::AnyAccepting => Vec::new(),
             Self::Load(place) => place.indexes.iter().collect(),
             Self::Unary(_, only) | Self::Len(only) | Self::Full(only) | Self::HeldByOther(_, only) => vec![only],
             Self::At(pid, ..) | Self::LocationNumber(pid) | Self::Priority(pid) | Self::Enabled(pid) => vec![pid],

@@ -4,6 +4,7 @@
 //! [`space::StateSpace`], which is all that a search sees.
 
 pub mod analysis;
+pub mod duties;
 pub mod interp;
 pub mod ir;
 pub mod lasso;

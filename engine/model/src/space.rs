@@ -2,6 +2,7 @@
 
 use racewalk_report::ErrorKind;
 
+use crate::duties::Duties;
 use crate::ir::SiteId;
 
 /// An error, by kind and place.
@@ -11,6 +12,10 @@ pub enum Fault {
     InvalidEnd,
     /// A step from the state goes wrong at this statement.
     At(ErrorKind, SiteId),
+    /// The watcher goes wrong in the state, at this statement.
+    Watcher(ErrorKind, SiteId),
+    /// The state is on a cycle that the watcher accepts. Only a search can tell.
+    Cycle,
 }
 
 impl Fault {
@@ -18,8 +23,32 @@ impl Fault {
     pub fn kind(self) -> ErrorKind {
         match self {
             Self::InvalidEnd => ErrorKind::InvalidEndState,
-            Self::At(kind, _) => kind,
+            Self::At(kind, _) | Self::Watcher(kind, _) => kind,
+            Self::Cycle => ErrorKind::AcceptanceCycle,
         }
+    }
+
+    /// The statement to blame, if the fault names one.
+    pub fn site(self) -> Option<SiteId> {
+        match self {
+            Self::At(_, site) | Self::Watcher(_, site) => Some(site),
+            Self::InvalidEnd | Self::Cycle => None,
+        }
+    }
+
+    /// Whether it takes a step from the state that has it.
+    pub fn takes_step(self) -> bool {
+        matches!(self, Self::At(..))
+    }
+
+    /// The same error, made by the watcher.
+    pub fn of_watcher(self) -> Self {
+        self.site().map_or(self, |site| Self::Watcher(self.kind(), site))
+    }
+
+    /// Whether it says that the watcher's property is broken.
+    pub fn is_violation(self) -> bool {
+        matches!(self, Self::Watcher(ErrorKind::Assertion, _))
     }
 }
 
@@ -59,6 +88,28 @@ pub trait StateSpace: Sync {
 
     /// Makes room for what `scratch` met when it gave [`Interruption::Outgrown`], if it did.
     fn widen(&mut self, scratch: &mut Self::Scratch);
+
+    /// Says that the latest expansion counts. A search may expand a state several times, but confirms it once.
+    #[inline(always)]
+    fn confirm(&self, _scratch: &mut Self::Scratch) {}
+}
+
+/// A state space that includes a watcher which [follows](crate::ir::Following) its runs.
+pub trait Followed: StateSpace {
+    /// The zone that the watcher is in, if any.
+    fn zone(&self, vector: &[u64]) -> Option<Zone>;
+
+    /// Puts the watcher at its first location, so that only the model's own state is left to compare.
+    fn reset_watcher(&self, vector: &mut [u64]);
+}
+
+/// What a state means for cycles.
+#[derive(Clone, Copy, Debug)]
+pub struct Zone {
+    /// A cycle counts only if this is the same in all its states.
+    pub id: u32,
+    /// It also needs one state for which this is true.
+    pub accepting: bool,
 }
 
 /// What the search lets one expansion use. Most never ask, but one step can be arbitrarily long or wide.
@@ -102,6 +153,8 @@ pub struct Expansion<'a> {
     pub ends: &'a [usize],
     /// Errors, each with the position of the state that has it. They may repeat.
     pub faults: &'a [(usize, Fault)],
+    /// If only fair cycles count, the processes that each edge neglects. Otherwise it is empty.
+    pub neglected: &'a [Duties],
     /// The work that it took besides writing `successors`, as a number of successors. It follows from the states alone.
     pub extra_work: u64,
 }

@@ -17,7 +17,7 @@ mod token;
 
 use bumpalo::Bump;
 use racewalk_model::ir::Model;
-use racewalk_report::{Diagnostic, Input};
+use racewalk_report::{Diagnostic, Input, Words};
 
 use crate::diagnostics::Diagnostics;
 
@@ -37,11 +37,16 @@ pub enum Translation {
 
 /// Preprocesses, parses, checks and lowers a model.
 pub fn translate(input: &Input) -> Translation {
+    translate_with(input, &[])
+}
+
+/// The same, with more properties than its text states. They are the last of its claims, in this order.
+pub fn translate_with(input: &Input, asked: &[&Words<String>]) -> Translation {
     let arena = Bump::new();
     let mut diagnostics = Diagnostics::default();
-    let model = match preprocess::preprocess(&arena, input, &mut diagnostics) {
-        Ok(tokens) => {
-            syntax::parse(&arena, tokens, &mut diagnostics).map(|program| lower::lower(&program, &mut diagnostics))
+    let model = match preprocess::preprocess(&arena, input, asked, &mut diagnostics) {
+        Ok(text) => {
+            syntax::parse(&arena, text, &mut diagnostics).map(|program| lower::lower(&program, &mut diagnostics))
         }
         Err(preprocess::Failure::Rejected) => None,
         Err(preprocess::Failure::NeedFiles(paths)) => return Translation::NeedFiles(paths),
@@ -57,6 +62,6 @@ pub fn translate(input: &Input) -> Translation {
 /// The tokens that the parser would be given, with a space between each two, or `None` if preprocessing fails.
 pub fn preprocessed(input: &Input) -> Option<String> {
     let arena = Bump::new();
-    let tokens = preprocess::preprocess(&arena, input, &mut Diagnostics::default()).ok()?;
+    let tokens = preprocess::preprocess(&arena, input, &[], &mut Diagnostics::default()).ok()?.tokens;
     Some(tokens.iter().map(|token| token.text).collect::<Vec<_>>().join(" "))
 }

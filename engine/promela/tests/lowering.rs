@@ -78,7 +78,7 @@ fn a_format_is_split_at_its_conversions() {
 fn formula(text: &str) -> Formula {
     match accepted(format!("ltl {{ {text} }} bit p, q, r; byte x; init {{ skip }}")).claims.remove(0).property {
         Property::Holds(formula) => formula,
-        Property::Never(_) => panic!("not a formula"),
+        _ => panic!("not a formula"),
     }
 }
 
@@ -106,6 +106,6 @@ fn formulas_group_as_in_spin() {
 #[test]
 fn claims_are_named_as_in_spin_and_kept_in_order() {
     let model = accepted("ltl { true } never a { skip } ltl b { true } init { skip } never { skip } ltl { true }");
-    let names: Vec<_> = model.claims.iter().map(|claim| claim.name.as_str()).collect();
+    let names: Vec<_> = model.claims.iter().map(|claim| claim.name.as_deref().unwrap()).collect();
     assert_eq!(names, ["ltl_0", "a", "b", "never_1", "ltl_1"]);
 }

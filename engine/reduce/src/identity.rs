@@ -14,6 +14,11 @@ pub fn observer_of_processes(model: &Model) -> Option<&'static str> {
     let has_local_channels =
         model.variables.iter().any(|variable| variable.owner.is_some() && variable.channel.is_some());
     let obstacles = [
+        (model.following().is_some(), "it is not sound for properties of whole runs"),
+        (
+            model.watcher_evaluates(|expr| looks_at_others(expr) || *expr == Expr::Timeout),
+            "a property looks at processes",
+        ),
         (model.effects().any(|effect| matches!(effect, Effect::Run { .. })), "the model uses run"),
         (model.evaluates(|expr| matches!(expr, Expr::ProcessCount)), "the model uses _nr_pr"),
         (model.evaluates(looks_at_others), "the model looks at other processes"),
@@ -39,6 +44,7 @@ pub fn looks_at_others(expr: &Expr) -> bool {
             | Expr::Priority(_)
             | Expr::Enabled(_)
             | Expr::AnyProgress
+            | Expr::AnyAccepting
     )
 }
 

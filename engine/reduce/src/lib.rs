@@ -13,6 +13,8 @@ mod plan;
 mod relevance;
 mod settle;
 mod space;
+mod unfold;
 
-pub use plan::Plan;
+pub use plan::{Plan, without_assertions};
 pub use space::Reduced;
+pub use unfold::Single;

@@ -1,11 +1,12 @@
 //! Deciding which reductions are sound for a model, and rewriting it for them.
 
 use racewalk_model::interp::{Interpreter, Process, State};
-use racewalk_model::ir::{LocationId, Model, ProcTypeId, VarId};
+use racewalk_model::ir::{Effect, LocationId, Model, ProcTypeId, VarId};
 use racewalk_report::Reduction;
 
-use crate::identity::{exit_location, interchangeable, looks_at_others, observer_of_processes};
+use crate::identity::{exit_location, interchangeable, observer_of_processes};
 use crate::liveness::{Liveness, Setting};
+use crate::order::obstacle_to_order;
 use crate::relevance::{checks_of, pinned, relevant, target};
 
 pub(crate) const PARTIAL_ORDER: &str = "partial_order";
@@ -29,8 +30,7 @@ pub struct Plan {
 }
 
 impl Plan {
-    /// The names of the reductions.
-    pub const REDUCTIONS: [&'static str; 4] = ["dead_variables", "write_only_variables", PARTIAL_ORDER, "symmetry"];
+    const REDUCTIONS: [&'static str; 4] = ["dead_variables", "write_only_variables", PARTIAL_ORDER, "symmetry"];
 
     /// Analyses a model. Its claims are left out.
     pub fn new(original: &Model) -> Self {
@@ -66,20 +66,14 @@ impl Plan {
             exit.inspect(|&exit| proc_type.locations[exit].edges.clear());
         }
         let groups = observer.map_or_else(|| interchangeable(&model), |why| Err(why.to_owned()));
-        let order = if model.uniform_priority().is_none() {
-            Err("the model uses priorities")
-        } else if model.evaluates(looks_at_others) {
-            Err("the model looks at other processes")
-        } else {
-            Ok(())
-        };
+        let obstacle = obstacle_to_order(&model);
 
         let written = original.written_variables();
         let drops = (0..written.len()).any(|var| written[var] && !relevant[var] && !original.variables[var].internal);
         let off_because = [
             (!clears).then_some("no local is dead after it has been used"),
             (!drops).then_some("every variable that is written matters"),
-            order.err(),
+            obstacle,
             groups.as_ref().err().map(String::as_str),
         ];
         let reductions =
@@ -89,11 +83,30 @@ impl Plan {
             model,
             reductions,
             changing,
-            reorders: order.is_ok(),
+            reorders: obstacle.is_none(),
             groups,
             forgotten_globals,
             liveness,
             resting_places,
+        }
+    }
+
+    /// Every reduction, left off for one reason.
+    pub fn all_off(why: &str) -> Vec<Reduction> {
+        Self::REDUCTIONS.map(|name| Reduction::new(name, Some(why))).into()
+    }
+
+    /// The plan that changes nothing, for this reason.
+    pub fn none(original: &Model, why: &str) -> Self {
+        Self {
+            model: original.clone(),
+            reductions: Self::all_off(why),
+            changing: Vec::new(),
+            reorders: false,
+            groups: Vec::new(),
+            forgotten_globals: Vec::new(),
+            liveness: Vec::new(),
+            resting_places: None,
         }
     }
 
@@ -113,12 +126,29 @@ impl Plan {
             state.processes.extend(self.model.initial[state.processes.len()..].iter().map(finished));
         }
         for process in &mut state.processes {
-            for var in self.liveness[process.proc_type.index()].dead(process.location) {
+            for var in
+                self.liveness.get(process.proc_type.index()).into_iter().flat_map(|live| live.dead(process.location))
+            {
                 interpreter.values_mut(&mut process.frame, var).fill(0);
             }
         }
         state
     }
+}
+
+/// The model without its processes' assertions, but with the run-time errors in them. It has the same runs, and fewer
+/// variables that matter.
+pub fn without_assertions(original: &Model) -> Model {
+    let mut model = original.clone();
+    let watcher = original.watcher.as_ref().map(|watcher| watcher.proc_type.index());
+    for (_, proc_type) in model.proc_types.iter_mut().enumerate().filter(|(index, _)| Some(*index) != watcher) {
+        for edge in proc_type.locations.iter_mut().flat_map(|location| &mut location.edges) {
+            let unchecked =
+                |effect| if let Effect::Assert(_) = effect { checks_of(original, &effect) } else { Some(effect) };
+            edge.effects = std::mem::take(&mut edge.effects).into_iter().filter_map(unchecked).collect();
+        }
+    }
+    model
 }
 
 fn changing(model: &Model) -> Vec<bool> {

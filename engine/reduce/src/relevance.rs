@@ -86,6 +86,7 @@ pub fn checks_of(model: &Model, effect: &Effect) -> Option<Effect> {
 pub fn pinned(model: &Model) -> Vec<bool> {
     let mut pinned: Vec<bool> = model.variables.iter().map(|variable| variable.channel.is_some()).collect();
     model.unfinished.inspect(|var| pinned[var.index()] = true);
+    model.watcher.iter().for_each(|watcher| pinned[watcher.location.index()] = true);
     for expr in model.expressions() {
         expr.visit(&mut |expr| {
             if let Expr::Remote(_, Ref { var, .. }) | Expr::HeldByOther(var, _) = expr {

@@ -8,6 +8,7 @@
 //! been visited, which in a parallel search is a matter of timing. Here it is enough that settling stops somewhere,
 //! since the state at which it stops is expanded in full.
 
+use racewalk_model::duties::Duties;
 use racewalk_model::ir::{LocationId, ProcTypeId};
 use racewalk_model::lasso::Lasso;
 use racewalk_model::space::{Allowance, Fault, Interruption, StateSpace};
@@ -30,9 +31,9 @@ const UNSUSPECTED_STEPS: usize = 8;
 pub struct Settling {
     pub single: racewalk_jit::Scratch,
     cache: Cache,
-    /// The states that are still to settle, and how many steps each has taken.
+    /// The states that are still to settle, and how each has come about.
     open: Vec<u64>,
-    depths: Vec<usize>,
+    origins: Vec<Origin>,
     current: Vec<u64>,
     processes: Vec<(ProcTypeId, LocationId)>,
     lasso: Lasso<Vec<u64>>,
@@ -51,14 +52,24 @@ struct Experience {
     ran_away: bool,
 }
 
+/// The steps that a successor has taken while it settles.
+#[derive(Clone, Copy, Default)]
+pub struct Origin {
+    pub steps: usize,
+    /// Who took the last.
+    pub pid: usize,
+    /// Who took any.
+    pub movers: Duties,
+}
+
 /// What happens while a successor settles.
 pub enum Event<'e> {
-    /// It has taken this many steps, which lead to this state.
-    Passes(usize, &'e [u64]),
+    /// It has come to this state.
+    Passes(&'e Origin, &'e [u64]),
     /// A step from the state that it has passed last is wrong.
     Fails(Fault),
     /// It stays in that state.
-    Stays(&'e [u64]),
+    Stays(&'e Origin, &'e [u64]),
 }
 
 impl Reduced<'_> {
@@ -67,7 +78,7 @@ impl Reduced<'_> {
             single: self.compiled.scratch(),
             cache: Cache::default(),
             open: Vec::new(),
-            depths: Vec::new(),
+            origins: Vec::new(),
             current: Vec::new(),
             processes: Vec::new(),
             lasso: Lasso::default(),
@@ -109,8 +120,8 @@ impl Reduced<'_> {
                 self.settle_slowly(independence, settling, successor, allowance, event)
             }
             _ => {
-                event(Event::Passes(0, successor));
-                event(Event::Stays(successor));
+                event(Event::Passes(&Origin::default(), successor));
+                event(Event::Stays(&Origin::default(), successor));
                 Ok(())
             }
         }
@@ -124,17 +135,18 @@ impl Reduced<'_> {
         allowance: &dyn Allowance,
         mut event: impl FnMut(Event),
     ) -> Result<(), Interruption> {
-        let Settling { single, cache, open, depths, current, processes, lasso, experience, work } = settling;
+        let Settling { single, cache, open, origins, current, processes, lasso, experience, work } = settling;
         let words = successor.len();
         open.clear();
         open.extend_from_slice(successor);
-        depths.clear();
-        depths.push(0);
+        origins.clear();
+        origins.push(Origin::default());
         let (mut steps_left, mut branches) = (SETTLING_STEPS, 1);
-        'open: while let Some(depth) = depths.pop() {
+        'open: while let Some(origin) = origins.pop() {
+            let depth = origin.steps;
             current.clear();
-            current.extend(open.drain(depths.len() * words..));
-            event(Event::Passes(depth, current));
+            current.extend(open.drain(origins.len() * words..));
+            event(Event::Passes(&origin, current));
             let in_cycle = depth > UNSUSPECTED_STEPS
                 && lasso.closes((depth - UNSUSPECTED_STEPS) as u64, |mark| mark == current, || current.clone());
             cache.begin_state();
@@ -172,10 +184,11 @@ impl Reduced<'_> {
                 (steps_left, branches) =
                     (steps_left.saturating_sub(self.prices[id.index()][location]), branches + count - 1);
                 open.extend_from_slice(steps.successors);
-                depths.resize(depths.len() + count, depth + 1);
+                let movers = origin.movers | Duties::turn_of(pid);
+                origins.resize(origins.len() + count, Origin { steps: depth + 1, pid, movers });
                 continue 'open;
             }
-            event(Event::Stays(current));
+            event(Event::Stays(&origin, current));
         }
         Ok(())
     }

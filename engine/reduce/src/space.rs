@@ -1,12 +1,13 @@
-//! The reduced state space, and the way back from its runs to single steps.
+//! The reduced state space.
 
 use std::ops::Range;
 use std::sync::Arc;
 
 use racewalk_jit::Compiled;
+use racewalk_model::duties::Duties;
 use racewalk_model::interp::{Interpreter, State};
 use racewalk_model::ir::{LocationId, SiteId};
-use racewalk_model::space::{Allowance, Expansion, Fault, Interruption, StateSpace};
+use racewalk_model::space::{Allowance, Expansion, Fault, Followed, Interruption, StateSpace, Zone};
 use racewalk_report::Reduction;
 
 use crate::identity::{exit_location, sort_processes};
@@ -36,11 +37,12 @@ pub struct Reduced<'a> {
 
 /// The buffers of one thread.
 pub struct Scratch {
-    whole: racewalk_jit::Scratch,
+    pub(crate) whole: racewalk_jit::Scratch,
     pub(crate) settling: Settling,
     successors: Vec<u64>,
     ends: Vec<usize>,
     faults: Vec<(usize, Fault)>,
+    neglected: Vec<Duties>,
     reserved: usize,
 }
 
@@ -79,6 +81,11 @@ impl<'a> Reduced<'a> {
         self.independence.is_some()
     }
 
+    /// Stops doing that.
+    pub fn keep_order(&mut self) {
+        self.independence = None;
+    }
+
     /// Whether an expansion with this scratch space has executed a statement.
     pub fn reached(scratch: &Scratch, site: SiteId) -> bool {
         Compiled::reached(&scratch.whole, site) || Compiled::reached(&scratch.settling.single, site)
@@ -91,46 +98,7 @@ impl<'a> Reduced<'a> {
         Some(vector)
     }
 
-    /// Spells a run out. It follows the first successor that each of `ways` accepts, and then goes to one of `faults`.
-    /// It gives the vector after each single step, as [`encode`](Self::encode) would, or `None` if there is no such run.
-    pub fn unfold(
-        &self,
-        ways: impl Iterator<Item = impl Fn(&[u64]) -> bool>,
-        faults: &[Fault],
-        allowance: &dyn Allowance,
-    ) -> Result<Option<Vec<Vec<u64>>>, Interruption> {
-        let (mut scratch, mut run) = (self.scratch(), vec![self.initial()]);
-        for way in ways.map(Some).chain([None]) {
-            let Scratch { whole, settling, .. } = &mut scratch;
-            let expansion = self.compiled.expand(whole, &run[run.len() - 1], 1, allowance, || {})?;
-            if way.is_none() && expansion.faults.iter().any(|(_, fault)| faults.contains(fault)) {
-                break;
-            }
-            let (mut path, mut found): (Vec<Vec<u64>>, Option<Vec<Vec<u64>>>) = (Vec::new(), None);
-            for successor in expansion.successors.chunks(self.words()) {
-                self.settle(settling, successor, allowance, |event| {
-                    let arrives = match (event, &way) {
-                        (Event::Passes(steps, vector), _) => {
-                            path.truncate(steps);
-                            path.push(vector.to_vec());
-                            return self.sort(&mut path[steps]);
-                        }
-                        (Event::Fails(fault), None) => faults.contains(&fault),
-                        (Event::Stays(_), Some(way)) => way(&path[path.len() - 1]),
-                        _ => false,
-                    };
-                    if arrives && found.as_ref().is_none_or(|found| path.len() < found.len()) {
-                        found = Some(path.clone());
-                    }
-                })?;
-            }
-            let Some(mut found) = found else { return Ok(None) };
-            run.append(&mut found);
-        }
-        Ok(Some(run.split_off(1)))
-    }
-
-    fn sort(&self, vector: &mut [u64]) {
+    pub(crate) fn sort(&self, vector: &mut [u64]) {
         self.groups.iter().for_each(|group| sort_processes(bytemuck::cast_slice_mut(vector), group));
     }
 }
@@ -159,6 +127,7 @@ impl StateSpace for Reduced<'_> {
             successors: Vec::new(),
             ends: Vec::new(),
             faults: Vec::new(),
+            neglected: Vec::new(),
             reserved: 0,
         }
     }
@@ -171,7 +140,7 @@ impl StateSpace for Reduced<'_> {
         allowance: &dyn Allowance,
         meanwhile: impl FnMut(),
     ) -> Result<Expansion<'s>, Interruption> {
-        let Scratch { whole, settling, successors, ends, faults, reserved } = scratch;
+        let Scratch { whole, settling, successors, ends, faults, neglected, reserved } = scratch;
         let unreduced = self.compiled.expand(whole, states, wanted, allowance, meanwhile)?;
         if self.independence.is_none() && self.groups.is_empty() {
             return Ok(unreduced);
@@ -180,15 +149,21 @@ impl StateSpace for Reduced<'_> {
         successors.clear();
         ends.clear();
         faults.clear();
+        neglected.clear();
+        let mut unsettled_neglect = unreduced.neglected.iter();
         faults.extend_from_slice(unreduced.faults);
         let (words, mut start) = (self.words(), 0);
         for (position, &end) in unreduced.ends.iter().enumerate() {
             for successor in unreduced.successors[std::mem::replace(&mut start, end)..end].chunks_exact(words) {
+                let neglect = unsettled_neglect.next();
                 self.settle(settling, successor, allowance, |event| match event {
                     Event::Passes(..) => {}
                     Event::Fails(fault) if faults.last() == Some(&(position, fault)) => {}
                     Event::Fails(fault) => faults.push((position, fault)),
-                    Event::Stays(vector) => successors.extend_from_slice(vector),
+                    Event::Stays(origin, vector) => {
+                        successors.extend_from_slice(vector);
+                        neglected.extend(neglect.map(|&neglect| neglect - origin.movers));
+                    }
                 })?;
                 let owed = (2 * size_of_val(successors.as_slice())).saturating_sub(FREE_BYTES + *reserved);
                 if owed > 0 && (!allowance.reserve(owed) || allowance.should_stop()) {
@@ -201,11 +176,22 @@ impl StateSpace for Reduced<'_> {
         if !self.groups.is_empty() {
             successors.chunks_exact_mut(words).for_each(|successor| self.sort(successor));
         }
-        Ok(Expansion { successors, ends, faults, extra_work: settling.work })
+        Ok(Expansion { successors, ends, faults, neglected, extra_work: settling.work })
     }
 
     fn widen(&mut self, scratch: &mut Scratch) {
         self.compiled.widen(&mut scratch.whole);
         self.compiled.widen(&mut scratch.settling.single);
+    }
+}
+
+impl Followed for Reduced<'_> {
+    #[inline(always)]
+    fn zone(&self, vector: &[u64]) -> Option<Zone> {
+        self.compiled.zone(vector)
+    }
+
+    fn reset_watcher(&self, vector: &mut [u64]) {
+        self.compiled.reset_watcher(vector);
     }
 }

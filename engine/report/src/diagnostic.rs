@@ -38,3 +38,10 @@ pub enum Severity {
     /// The model is checked, but may not mean what its author thinks.
     Warning,
 }
+
+impl Diagnostic {
+    /// One with no place, notes or help.
+    pub fn new(severity: Severity, code: &str, message: impl Into<String>) -> Self {
+        Self { severity, code: code.to_owned(), message: message.into(), place: None, notes: Vec::new(), help: None }
+    }
+}

@@ -5,6 +5,8 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use crate::Words;
+
 /// One model and what to check in it. It holds every byte that the checker reads.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Job {
@@ -63,8 +65,10 @@ pub struct Define {
 /// What to check, and how.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Options {
-    /// Which checks to run.
-    pub selection: Selection,
+    /// Check only these. Empty means everything that the model states.
+    pub properties: Vec<Property>,
+    /// Count only weakly fair runs.
+    pub fair: bool,
     /// Search the unreduced state space.
     pub no_reduce: bool,
     /// Show a reduced search's own traces, without looking for shorter ones in a second search.
@@ -75,14 +79,19 @@ pub struct Options {
     pub depth: Option<u64>,
 }
 
-/// Which of a model's checks to run.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Selection {
-    /// Everything that the model states.
-    #[default]
-    Everything,
+/// Something to check.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Property {
     /// Assertions, end states and run-time errors.
     Safety,
+    /// The model's claim of this name.
+    Claim(String),
+    /// No run goes on for ever without passing progress labels.
+    NonProgress,
+    /// No run passes accept labels for ever.
+    AcceptCycles,
+    /// A property over conditions in the model's language.
+    Words(Words<String>),
 }
 
 /// Reaching one of these makes a check incomplete.

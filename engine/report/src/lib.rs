@@ -8,12 +8,14 @@ mod job;
 mod outcome;
 mod source;
 mod trace;
+mod words;
 
 pub use control::Control;
 pub use diagnostic::{Diagnostic, Note, Severity};
-pub use job::{Define, Input, Job, Language, Limits, Options, Selection};
+pub use job::{Define, Input, Job, Language, Limits, Options, Property};
 pub use outcome::{
     Check, Error, ErrorKind, Outcome, Phase, Progress, Reason, Reduction, Report, Spread, Unreached, Verdict,
 };
 pub use source::{FileId, Place, Sources, Span};
-pub use trace::{Action, Binding, Change, Standing, Step};
+pub use trace::{Action, Binding, Change, Cycle, Idle, Readiness, Standing, Step};
+pub use words::Words;

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Binding, Diagnostic, Place, Standing, Step};
+use crate::{Binding, Cycle, Diagnostic, Place, Standing, Step};
 
 /// How a job ended.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -44,13 +44,15 @@ pub enum Verdict {
 /// The answer for one property.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Check {
-    /// `safety`, or the name of a claim.
+    /// `safety`, `non_progress`, `accept_cycles`, the name of a claim, or the words of a property that has none.
     pub name: String,
-    /// What it looks for, such as "assertions, end states and run-time errors".
+    /// What it is about, such as "assertions, end states and run-time errors". Empty if the name says it all.
     pub description: String,
     /// Never `Rejected`.
     pub verdict: Verdict,
-    /// Why the search was cut short. Always there if the check is incomplete, and possible if it is violated.
+    /// The verdict in the property's own words, such as "true in every state of every run".
+    pub finding: String,
+    /// Why something was not proved. Always there if the check is incomplete, and possible if it is violated.
     pub reason: Option<Reason>,
     /// Distinct states stored.
     pub states: u64,
@@ -64,12 +66,37 @@ pub struct Check {
     pub elapsed: Duration,
     /// Counterexamples, shortest first.
     pub errors: Vec<Error>,
+    /// A run that gets to what a property says is reachable.
+    pub example: Option<Error>,
     /// After a search of the whole state space, the statements that no run executes.
     pub unreached: Vec<Unreached>,
     /// Every reduction, and whether it was used.
     pub reductions: Vec<Reduction>,
     /// If memory or time ran out, the parts of the state that take the most values, largest first.
     pub spreads: Vec<Spread>,
+}
+
+impl Check {
+    /// A check that has proved nothing yet.
+    pub fn new(name: &str, description: &str) -> Self {
+        Self {
+            name: name.to_owned(),
+            description: description.to_owned(),
+            verdict: Verdict::Incomplete,
+            finding: "not proved".to_owned(),
+            reason: None,
+            states: 0,
+            transitions: 0,
+            depth: 0,
+            memory: 0,
+            elapsed: Duration::ZERO,
+            errors: Vec::new(),
+            example: None,
+            unreached: Vec::new(),
+            reductions: Vec::new(),
+            spreads: Vec::new(),
+        }
+    }
 }
 
 /// A way to store fewer states.
@@ -117,8 +144,10 @@ pub enum Reason {
     Time,
     /// The user stopped it.
     Cancelled,
-    /// racewalk cannot check this kind of property.
-    NotChecked,
+    /// The property holds only because its premise is never true.
+    Vacuous,
+    /// Some runs end in a run-time error, so what follows it is unknown.
+    RunTimeError,
 }
 
 impl Reason {
@@ -130,7 +159,8 @@ impl Reason {
             Self::Memory => "memory",
             Self::Time => "time",
             Self::Cancelled => "cancelled",
-            Self::NotChecked => "not_checked",
+            Self::Vacuous => "vacuous",
+            Self::RunTimeError => "run_time_error",
         }
     }
 }
@@ -148,6 +178,8 @@ pub struct Error {
     pub trace: Vec<Step>,
     /// Whether it is known that no run gets there sooner. A reduced search or a probe cannot tell.
     pub shortest: bool,
+    /// The end of the trace that repeats, if the error is a whole run.
+    pub cycle: Option<Cycle>,
     /// The values at the end of the trace.
     pub values: Vec<Binding>,
     /// The live processes at the end of the trace.
@@ -185,9 +217,24 @@ pub enum ErrorKind {
     MessageArity,
     /// A rendezvous channel is asked for a message that it cannot hold.
     RendezvousPoll,
+    /// A state breaks a property of all states.
+    Invariant,
+    /// The start of a run breaks a claim, however the run goes on.
+    Claim,
+    /// A whole run breaks a claim, or passes accept labels for ever.
+    AcceptanceCycle,
+    /// A run goes on for ever without passing progress labels.
+    NonProgressCycle,
+    /// No error, but the kind of a [`Check::example`].
+    Reached,
 }
 
 impl ErrorKind {
+    /// Whether it is a run-time error: one after which a run cannot be followed, although it has not ended.
+    pub fn cuts_run_short(self) -> bool {
+        !matches!(self, Self::Assertion | Self::InvalidEndState | Self::XrXs | Self::Trace)
+    }
+
     /// The name that the API and JSON use.
     pub fn name(self) -> &'static str {
         match self {
@@ -205,6 +252,11 @@ impl ErrorKind {
             Self::UninitializedChannel => "uninitialized_channel",
             Self::MessageArity => "message_arity",
             Self::RendezvousPoll => "rendezvous_poll",
+            Self::Invariant => "invariant",
+            Self::Claim => "claim",
+            Self::AcceptanceCycle => "acceptance_cycle",
+            Self::NonProgressCycle => "non_progress_cycle",
+            Self::Reached => "reached",
         }
     }
 }

@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::Verdict;
+
 /// One edge of the unreduced state graph.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Step {
@@ -71,4 +73,42 @@ pub struct Standing {
     pub statement: String,
     /// Whether it is allowed to stop there for good.
     pub valid_end: bool,
+}
+
+/// The end of a trace that repeats for ever.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Cycle {
+    /// How many steps come before it. If that is all of them, the run has stopped and its last state repeats.
+    pub start: u64,
+    /// The processes that never move in it.
+    pub idle: Vec<Idle>,
+    /// If it is not weakly fair, the property's verdict over the runs that are.
+    pub verdict_if_fair: Option<Verdict>,
+}
+
+impl Cycle {
+    /// Whether it is weakly fair.
+    pub fn is_fair(&self) -> bool {
+        self.idle.iter().all(|idle| idle.could_move != Readiness::Always)
+    }
+}
+
+/// A process that never moves in a cycle.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Idle {
+    /// The process's number.
+    pub pid: u32,
+    /// In which of the cycle's states it could have.
+    pub could_move: Readiness,
+}
+
+/// In which states of a cycle a process has a step.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Readiness {
+    /// In all.
+    Always,
+    /// In some.
+    Sometimes,
+    /// In none.
+    Never,
 }

@@ -39,6 +39,11 @@ impl Budget {
         self.0.used.load(Relaxed)
     }
 
+    /// Forgets the peak so far.
+    pub fn reset_peak(&self) {
+        self.0.peak.store(self.used(), Relaxed);
+    }
+
     /// The most bytes that have been in use.
     pub fn peak(&self) -> u64 {
         self.0.peak.load(Relaxed)

@@ -1,47 +1,28 @@
-//! The search: level after level, each in rounds between which the shared structures can change.
-//!
-//! Whatever ends a search, a level that has been begun is searched to its end for errors, unless time is up. So the
-//! verdict, the counts of a finished search and the depth of each error do not depend on threads or on timing.
+//! The search for errors in states and steps.
 
 use std::collections::BTreeMap;
-use std::sync::atomic::AtomicBool;
 
 use racewalk_model::space::{Fault, StateSpace};
 use racewalk_report::Reason;
 
-use crate::codec::Codec;
-use crate::frontier::{Block, Frontier};
-use crate::probe::{DeepError, effort, probe};
-use crate::visited::{OutOfMemory, Visited};
-use crate::worker::{Need, Round, Worker};
-use crate::{Counts, History, Monitor};
+use crate::levels::Search;
+use crate::probe::{DeepError, PROBE_SHARE, probe};
+use crate::{Budget, Counts, History, Monitor};
 
-/// A level with fewer states is not worth waking other threads for.
-const PARALLEL_STATES: usize = 192;
-/// Blocks are small enough for every thread to get several, and large enough for their lock not to matter.
-const BLOCKS_PER_THREAD: usize = 16;
-const FEWEST_BLOCK_KEYS: usize = 32;
-const MOST_BLOCK_WORDS: usize = 2048;
-/// After this many states, a model has usually finished setting itself up.
-const BEGINNING_STATES: u64 = 1024;
-const BEGINNING_WORDS: u64 = 1 << 19;
-/// The first levels are kept up to this size, so that tracing an early error needs no second search.
-const EARLY_HISTORY_BYTES: u64 = 32 << 20;
-
-/// A probe gets one part in this many of the effort spent so far.
-const PROBE_SHARE: u64 = 32;
+/// A test for the errors that answer one question.
+pub type Sought<'a> = &'a (dyn Fn(Fault) -> bool + Sync);
 
 /// How far to search.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Settings {
-    /// Stop after the level in which the number of different errors reaches this.
-    pub enough_faults: Option<usize>,
+#[derive(Clone, Copy, Default)]
+pub struct Settings<'a> {
+    /// Stop after the level by which each of these has accepted an error. With none, search on to the end.
+    pub sought: &'a [Sought<'a>],
     /// Follow only runs of up to this many steps.
     pub depth: Option<u64>,
     /// Stop once there are more states than this.
     pub max_states: Option<u64>,
-    /// After this much effort, and again whenever it has doubled, look for a [`DeepError`] and stop if there is one.
-    /// A unit is about two nanoseconds of one core.
+    /// After this much effort, and again whenever it has doubled, look for a [`DeepError`] that is sought. A unit is
+    /// about two nanoseconds of one core.
     pub patience: Option<u64>,
     /// Expand on one thread, so that what is left in the scratch space does not depend on timing either.
     pub alone: bool,
@@ -57,8 +38,8 @@ pub struct Exploration<S: StateSpace> {
     pub exhaustive: bool,
     /// Each error, with the first level that has a state with it.
     pub faults: BTreeMap<Fault, u64>,
-    /// An error beyond the levels searched, if those have none.
-    pub deep: Option<DeepError<S>>,
+    /// Errors that were beyond the levels searched when they were found.
+    pub deep: Vec<DeepError<S>>,
     /// For [`Guide::new`](crate::Guide::new).
     pub history: History,
     /// If memory or time ran out, the vectors of a random sample of the stored states.
@@ -67,281 +48,47 @@ pub struct Exploration<S: StateSpace> {
     pub scratches: Vec<S::Scratch>,
 }
 
+impl<S: StateSpace> Exploration<S> {
+    pub(crate) fn not_begun(reason: Reason, budget: &Budget) -> Self {
+        Self {
+            counts: Counts::default(),
+            limit: Some(reason),
+            exhaustive: false,
+            faults: BTreeMap::new(),
+            deep: Vec::new(),
+            history: History::new(budget),
+            sample: Vec::new(),
+            scratches: Vec::new(),
+        }
+    }
+}
+
 /// Searches a state space breadth first, on the current rayon pool.
 pub fn explore<S: StateSpace + Clone>(space: &mut S, settings: Settings, monitor: &Monitor) -> Exploration<S> {
     let mut search = match Search::new(space, settings, monitor) {
         Ok(search) => search,
-        Err(reason) => {
-            let (faults, history) = (BTreeMap::new(), History::new(&monitor.budget));
-            return Exploration {
-                counts: Counts::default(),
-                limit: Some(reason),
-                exhaustive: false,
-                faults,
-                deep: None,
-                sample: Vec::new(),
-                history,
-                scratches: Vec::new(),
-            };
-        }
+        Err(reason) => return Exploration::not_begun(reason, &monitor.budget),
     };
-    let ended = search.run(settings);
-    let limit = ended.as_ref().err().copied();
-    search.counts.states = search.counts.states.min(search.max_states);
-    Exploration {
-        counts: search.counts,
-        limit,
-        exhaustive: limit.is_none() && search.current.blocks().is_empty(),
-        faults: search.faults,
-        deep: ended.ok().flatten(),
-        sample: match limit {
-            Some(Reason::Memory | Reason::Time) => search.visited.sample(search.space.words()),
-            _ => Vec::new(),
-        },
-        history: search.history,
-        scratches: search.workers.into_iter().map(|worker| worker.expander.scratch).collect(),
-    }
-}
-
-/// Searches again, and gives the level at `depth` with as many before it as memory allows.
-pub(crate) fn levels_up_to<S: StateSpace>(space: &mut S, depth: u64, monitor: &Monitor) -> Result<History, Reason> {
-    let mut search = Search::new(space, Settings::default(), monitor)?;
-    for _ in 0..depth {
-        let words = search.current.words();
-        while monitor.budget.room() < 8 * words as u64 && search.history.shed() {}
-        search.history.push(&search.visited.codec, words, search.current.keys());
-        search.level()?;
-    }
-    let Search { visited, mut history, mut current, .. } = search;
-    let codec = visited.codec.clone();
-    drop(visited);
-    history.push(&codec, current.words(), current.keys());
-    Ok(history)
-}
-
-struct Search<'a, S: StateSpace> {
-    space: &'a mut S,
-    monitor: &'a Monitor<'a>,
-    max_states: u64,
-    visited: Visited,
-    /// The level at `counts.depth`, and the one after it.
-    current: Frontier,
-    next: Frontier,
-    workers: Vec<Worker<S>>,
-    counts: Counts,
-    /// What the workers have done since this was last taken.
-    work: u64,
-    faults: BTreeMap<Fault, u64>,
-    history: History,
-    past_the_beginning: bool,
-    alone: bool,
-}
-
-impl<'a, S: StateSpace> Search<'a, S> {
-    fn new(space: &'a mut S, settings: Settings, monitor: &'a Monitor<'a>) -> Result<Self, Reason> {
-        let initial = space.initial();
-        let visited = Visited::new(&initial, &monitor.budget).map_err(|OutOfMemory| Reason::Memory)?;
-        let current = Frontier::default();
-        current.push(Block::new(&visited.codec.key(&initial).expect("it is the reference"), &monitor.budget));
-        Ok(Self {
-            workers: vec![Worker::new(space)],
-            space,
-            monitor,
-            max_states: settings.max_states.unwrap_or(u64::MAX),
-            visited,
-            current,
-            next: Frontier::default(),
-            counts: Counts { states: 1, ..Counts::default() },
-            faults: BTreeMap::new(),
-            history: History::new(&monitor.budget),
-            work: 0,
-            past_the_beginning: false,
-            alone: settings.alone,
-        })
-    }
-
-    fn run(&mut self, settings: Settings) -> Result<Option<DeepError<S>>, Reason>
-    where
-        S: Clone,
-    {
-        self.monitor.poll()?;
-        if self.monitor.budget.exceeded() {
-            return Err(Reason::Memory);
-        }
-        let (mut spent, mut patience) = (0, settings.patience.unwrap_or(u64::MAX));
-        while !self.current.blocks().is_empty()
-            && settings.enough_faults.is_none_or(|enough| self.faults.len() < enough)
-        {
-            self.keep_early_history();
-            if settings.depth == Some(self.counts.depth) {
-                return self.last_level().map(|()| None);
+    let (mut deep, mut patience): (Vec<DeepError<S>>, u64) = (Vec::new(), settings.patience.unwrap_or(u64::MAX));
+    let ended = search.run(settings.depth, |search| {
+        loop {
+            let known = || search.faults.keys().chain(deep.iter().flat_map(|deep| &deep.faults));
+            let open = || settings.sought.iter().filter(|sought| !known().any(|&fault| sought(fault)));
+            let is_open = open().next().is_some();
+            if !is_open || search.effort < patience {
+                return Ok(is_open || settings.sought.is_empty());
             }
-            if spent >= patience {
-                patience = spent.saturating_mul(2);
-                if let Some(deep) = probe(&*self.space, spent / PROBE_SHARE, self.monitor)? {
-                    return Ok(Some(deep));
-                }
-            }
-            self.level()?;
-            spent += effort(&*self.space, std::mem::take(&mut self.work));
-        }
-        Ok(None)
-    }
-
-    fn keep_early_history(&mut self) {
-        if self.history.end() != self.counts.depth {
-            return;
-        }
-        let words = self.current.words();
-        if (self.history.bytes() + 8 * words + self.visited.codec.bytes()) as u64
-            <= EARLY_HISTORY_BYTES.min(self.monitor.budget.limit() / 16)
-        {
-            self.history.push(&self.visited.codec, words, self.current.keys());
-        } else if self.faults.is_empty() {
-            self.history = History::new(&self.monitor.budget);
-        }
-    }
-
-    /// Searches the level at the depth bound. Its states count, but their steps are beyond the bound.
-    fn last_level(&mut self) -> Result<(), Reason> {
-        let within = self.counts;
-        let result = self.level();
-        let beyond = |fault: &Fault, depth: u64| depth == within.depth && *fault != Fault::InvalidEnd;
-        let cut = self.counts.states > within.states || self.faults.iter().any(|(fault, &depth)| beyond(fault, depth));
-        self.faults.retain(|fault, depth| !beyond(fault, *depth));
-        match result {
-            Ok(()) | Err(Reason::States | Reason::Memory) if cut => {
-                self.counts = within;
-                Err(Reason::Depth)
-            }
-            _ => result,
-        }
-    }
-
-    /// Expands the current level, and makes the next one current.
-    fn level(&mut self) -> Result<(), Reason> {
-        self.leave_the_beginning()?;
-        let states = self.current.words() / self.visited.codec.width();
-        let threads = if self.alone || states < PARALLEL_STATES { 1 } else { rayon::current_num_threads() };
-        let most_block_keys = (MOST_BLOCK_WORDS / self.visited.codec.width()).max(1);
-        let block_keys = (states / (threads * BLOCKS_PER_THREAD)).max(FEWEST_BLOCK_KEYS).min(most_block_keys);
-
-        let mut limit = None;
-        while !self.current.blocks().is_empty() {
-            for need in self.round(threads, block_keys, limit.is_none()) {
-                match self.provide(need, limit.is_none()) {
-                    Err(Need::Stop(reason)) => return Err(limit.unwrap_or(reason)),
-                    Err(Need::Limit(reason)) => limit = limit.or(Some(reason)),
-                    _ => {}
-                }
+            let open: Vec<&Sought> = open().collect();
+            match probe(
+                &*search.space,
+                search.effort / PROBE_SHARE,
+                &|fault| open.iter().any(|sought| sought(fault)),
+                monitor,
+            )? {
+                Some(found) => deep.push(found),
+                None => patience = search.effort.saturating_mul(2),
             }
         }
-        if self.counts.states > self.max_states {
-            limit = Some(Reason::States);
-        }
-        std::mem::swap(&mut self.current, &mut self.next);
-        self.counts.depth += u64::from(!self.current.blocks().is_empty());
-        limit.map_or(Ok(()), Err)
-    }
-
-    /// Lets the workers loose on the current level, and gives what they need in order to go on.
-    fn round(&mut self, threads: usize, block_keys: usize, storing: bool) -> Vec<Need> {
-        let threads = threads.min(self.current.blocks().len());
-        while self.workers.len() < threads {
-            self.workers.push(Worker::new(self.space));
-        }
-        self.monitor.set(self.counts);
-        let round = Round {
-            space: &*self.space,
-            visited: &self.visited,
-            current: &self.current,
-            next: &self.next,
-            monitor: self.monitor,
-            storing,
-            max_states: self.max_states,
-            block_keys,
-            paused: AtomicBool::new(false),
-        };
-        match &mut self.workers[..threads] {
-            [only] => only.work(&round),
-            [own, others @ ..] => rayon::scope(|scope| {
-                others.iter_mut().for_each(|worker| scope.spawn(|_| worker.work(&round)));
-                own.work(&round);
-            }),
-            [] => {}
-        }
-
-        let mut needs = Vec::new();
-        for worker in &mut self.workers[..threads] {
-            let found = std::mem::take(&mut worker.found);
-            self.counts.states += found.states;
-            self.counts.transitions += found.transitions;
-            self.work += found.work;
-            while let Some(fault) = worker.faults.pop_first() {
-                self.faults.entry(fault).or_insert(self.counts.depth);
-            }
-            needs.extend(worker.need.take());
-        }
-        needs
-    }
-
-    /// Meets a worker's need. A limit or a stop is passed on.
-    fn provide(&mut self, need: Need, storing: bool) -> Result<(), Need> {
-        let states = self.counts.states;
-        let result = match need {
-            Need::Vectors => {
-                self.workers.iter_mut().for_each(|worker| self.space.widen(&mut worker.expander.scratch));
-                let nothing = vec![0; self.space.words()];
-                self.change_visited(|visited| visited.widen(states, &nothing))
-            }
-            Need::Bits(mut stray) if storing => {
-                stray.resize(self.space.words(), 0);
-                self.change_visited(|visited| visited.widen(states, &stray))
-            }
-            Need::Cells(wanted) if storing => self.change_visited(|visited| visited.make_room(states, wanted)),
-            Need::Bits(_) | Need::Cells(_) => Ok(()),
-            Need::Limit(Reason::Memory) => {
-                while self.monitor.budget.exceeded() && self.history.shed() {}
-                if self.monitor.budget.exceeded() { Err(OutOfMemory) } else { Ok(()) }
-            }
-            Need::Limit(_) | Need::Stop(_) => return Err(need),
-        };
-        result.map_err(|OutOfMemory| Need::Limit(Reason::Memory))
-    }
-
-    fn leave_the_beginning(&mut self) -> Result<(), Reason> {
-        let states = self.counts.states;
-        if states < BEGINNING_STATES || std::mem::replace(&mut self.past_the_beginning, true) {
-            return Ok(());
-        }
-        if states * self.space.words() as u64 > BEGINNING_WORDS.min(self.monitor.budget.room() / 64) {
-            return Ok(());
-        }
-        let frontier: Vec<u64> = self.current.keys().flatten().copied().collect();
-        let earlier = self.visited.codec.clone();
-        self.visited.forget_the_beginning(states, &frontier).map_err(|OutOfMemory| Reason::Memory)?;
-        self.follow_visited(&earlier);
-        Ok(())
-    }
-
-    /// Changes the visited set, and gives up history if that makes it possible.
-    fn change_visited(&mut self, change: impl Fn(&mut Visited) -> Result<(), OutOfMemory>) -> Result<(), OutOfMemory> {
-        let earlier = self.visited.codec.clone();
-        let mut result = change(&mut self.visited);
-        while result.is_err() && self.history.shed() {
-            result = change(&mut self.visited);
-        }
-        self.follow_visited(&earlier);
-        result
-    }
-
-    /// Brings the frontier and the workers in line with a visited set that has changed.
-    fn follow_visited(&mut self, earlier: &Codec) {
-        self.workers.iter_mut().for_each(|worker| worker.credit = 0);
-        if !self.visited.codec.reads_keys_of(earlier) {
-            for frontier in [&mut self.current, &mut self.next] {
-                frontier.recode(earlier, &self.visited.codec, &self.monitor.budget);
-            }
-        }
-    }
+    });
+    Exploration { deep, ..search.finish(ended) }
 }

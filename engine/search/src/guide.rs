@@ -14,8 +14,8 @@ use rayon::prelude::*;
 
 use crate::batch::Expander;
 use crate::cpu::Cpu;
-use crate::explore::levels_up_to;
 use crate::history::Level;
+use crate::levels::levels_up_to;
 use crate::{Charge, Counts, History, Monitor};
 
 /// The most goals of one [`Guide`].

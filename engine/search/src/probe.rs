@@ -12,7 +12,10 @@ use hashbrown::{HashMap, HashSet};
 use racewalk_model::space::{Fault, Interruption, StateSpace};
 use racewalk_report::Reason;
 
-use crate::Monitor;
+use crate::{Monitor, Sought};
+
+/// A probe gets one part in this many of the effort spent so far.
+pub const PROBE_SHARE: u64 = 32;
 
 /// The longest run that is followed. A longer trace would be of little use, and SPIN stops here too.
 const DEPTH: usize = 10_000;
@@ -31,8 +34,8 @@ pub struct DeepError<S> {
     /// The space whose vectors `run` holds.
     pub space: S,
     /// From the first state to the one that has the errors. Zeros at the end of a vector are left out.
-    run: Vec<Vec<u64>>,
-    /// The errors of that state.
+    pub(crate) run: Vec<Vec<u64>>,
+    /// The errors of that state that were sought.
     pub faults: Vec<Fault>,
 }
 
@@ -45,50 +48,78 @@ impl<S> DeepError<S> {
 
 /// Which successor a walk tries first.
 #[derive(Clone, Copy)]
-enum Order {
+pub enum Order {
     Forward,
     Backward,
     Random(u64),
 }
 
+/// The walks that an effort is shared between, each with its share.
+pub fn walks(effort: u64) -> [(Order, u64); 4] {
+    [Order::Forward, Order::Backward, Order::Random(effort), Order::Random(effort + 1)].map(|order| (order, effort / 4))
+}
+
 /// Probes a copy of a space, so that the vectors of the original stay as short as they are.
-pub fn probe<S: StateSpace + Clone>(space: &S, effort: u64, monitor: &Monitor) -> Result<Option<DeepError<S>>, Reason> {
-    let orders = [Order::Forward, Order::Backward, Order::Random(effort), Order::Random(effort + 1)];
-    for order in orders {
-        let mut walk = Walk { space: space.clone(), scratch: space.scratch(), monitor };
-        if let Some(run) = walk.descend(order, effort / orders.len() as u64)? {
-            let run = walk.shorten(run)?;
-            let faults = walk.expand(&run[run.len() - 1])?.faults;
-            return Ok(Some(DeepError { space: walk.space, run, faults }));
+pub fn probe<S: StateSpace + Clone>(
+    space: &S,
+    effort: u64,
+    sought: Sought,
+    monitor: &Monitor,
+) -> Result<Option<DeepError<S>>, Reason> {
+    for (order, effort) in walks(effort) {
+        let mut walk = Walk::new(space.clone(), monitor);
+        if let Some(run) = walk.descend(order, effort, sought)? {
+            return walk.into_error(run, sought).map(Some);
         }
     }
     Ok(None)
 }
 
-struct Walk<'a, S: StateSpace> {
-    space: S,
-    scratch: S::Scratch,
+/// Follows single edges. Its vectors are [`trimmed`].
+pub struct Walk<'a, S: StateSpace> {
+    pub space: S,
+    pub scratch: S::Scratch,
     monitor: &'a Monitor<'a>,
 }
 
-struct Neighbours {
-    successors: Vec<Vec<u64>>,
+pub struct Neighbours {
+    pub successors: Vec<Vec<u64>>,
     faults: Vec<Fault>,
     extra_work: u64,
 }
 
-impl<S: StateSpace> Walk<'_, S> {
-    /// Gives the path to the first state with an error, if it meets one in time.
+impl<'a, S: StateSpace> Walk<'a, S> {
+    pub fn new(space: S, monitor: &'a Monitor<'a>) -> Self {
+        Self { scratch: space.scratch(), space, monitor }
+    }
+
+    /// Takes what [`descend`](Self::descend) has given.
+    pub fn into_error(mut self, run: Vec<Vec<u64>>, sought: Sought) -> Result<DeepError<S>, Reason> {
+        let run = self.shorten(run)?;
+        let faults = self.expand(&run[run.len() - 1])?.faults.into_iter().filter(|&fault| sought(fault)).collect();
+        Ok(DeepError { space: self.space, run, faults })
+    }
+
+    /// Gives the path to the first state with an error that is sought, if it meets one in time.
     ///
     /// Only the path is stored. A state is expanded again on the way back, and its next successor is the first that
     /// has not been seen.
-    fn descend(&mut self, order: Order, mut effort_left: u64) -> Result<Option<Vec<Vec<u64>>>, Reason> {
+    pub fn descend(
+        &mut self,
+        order: Order,
+        mut effort_left: u64,
+        sought: Sought,
+    ) -> Result<Option<Vec<Vec<u64>>>, Reason> {
         let mut path = vec![trimmed(&self.space.initial()).to_vec()];
         let mut seen: HashSet<u64> = HashSet::from([fingerprint(&path[0])]);
         let mut memory = self.monitor.budget.charge(size_of_val(path[0].as_slice()));
+        let mut is_new = true;
         while let Some(state) = path.last().filter(|_| effort_left > 0 && !self.monitor.budget.exceeded()) {
-            let Neighbours { mut successors, faults, extra_work } = self.expand(state)?;
-            if !faults.is_empty() {
+            let Neighbours { mut successors, faults, extra_work, .. } = self.expand(state)?;
+            if std::mem::take(&mut is_new) {
+                self.space.confirm(&mut self.scratch);
+            }
+            if faults.into_iter().any(sought) {
                 return Ok(Some(path));
             }
             // One state at a time and with allocations, a transition costs several times what it does in a batch.
@@ -106,6 +137,7 @@ impl<S: StateSpace> Walk<'_, S> {
                 Some(next) => {
                     memory.add(size_of_val(next.as_slice()) + FINGERPRINT_BYTES);
                     path.push(next);
+                    is_new = true;
                 }
                 None => memory.release(path.pop().map_or(0, |state| size_of_val(state.as_slice()))),
             }
@@ -125,7 +157,7 @@ impl<S: StateSpace> Walk<'_, S> {
         Ok(shorter)
     }
 
-    fn expand(&mut self, state: &[u64]) -> Result<Neighbours, Reason> {
+    pub fn expand(&mut self, state: &[u64]) -> Result<Neighbours, Reason> {
         self.monitor.poll()?;
         loop {
             let mut vector = state.to_vec();
@@ -148,7 +180,7 @@ impl<S: StateSpace> Walk<'_, S> {
 }
 
 /// The form of a vector that stays the same when vectors get longer.
-fn trimmed(vector: &[u64]) -> &[u64] {
+pub fn trimmed(vector: &[u64]) -> &[u64] {
     &vector[..vector.iter().rposition(|&word| word != 0).map_or(0, |last| last + 1)]
 }
 

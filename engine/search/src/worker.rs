@@ -152,6 +152,7 @@ impl<S: StateSpace> Worker<S> {
         *keys = &keys[expansion.ends.len() * codec.width()..];
 
         self.work_since_poll += (expansion.ends.len() + work as usize) * round.space.words().div_ceil(8);
+        round.space.confirm(&mut self.expander.scratch);
         if self.fresh.len() >= round.block_keys * codec.width() {
             self.hand_over(round);
         }

@@ -96,7 +96,13 @@ impl StateSpace for Graph {
                 break;
             }
         }
-        Ok(Expansion { successors: &buffers.successors, ends: &buffers.ends, faults: &buffers.faults, extra_work: 0 })
+        Ok(Expansion {
+            successors: &buffers.successors,
+            ends: &buffers.ends,
+            faults: &buffers.faults,
+            neglected: &[],
+            extra_work: 0,
+        })
     }
 
     fn widen(&mut self, buffers: &mut Buffers) {
@@ -182,7 +188,7 @@ fn an_error_ends_the_search_with_its_level() {
         })
     };
     for threads in [1, 4] {
-        let first = search(graph, threads, Settings { enough_faults: Some(1), ..Settings::default() });
+        let first = search(graph, threads, Settings { sought: &[&|_| true], ..Settings::default() });
         assert_eq!(first.faults, BTreeMap::from([(FAILURE, 240)]));
         assert_eq!((first.counts.states, first.exhaustive), ((1..=242).sum(), false));
         let all = search(graph, threads, Settings::default());
@@ -232,9 +238,10 @@ fn a_probe_finds_an_error_that_is_out_of_reach() {
         }
     };
     let graph = Graph { fault: |node| (node == DEEP).then_some(FAILURE), ..Graph::new(edges) };
-    let settings = Settings { patience: Some(1 << 10), max_states: Some(50_000_000), ..Settings::default() };
+    let settings =
+        Settings { sought: &[&|_| true], patience: Some(1 << 10), max_states: Some(50_000_000), ..Settings::default() };
     let one = search(graph, 1, settings);
-    let deep = one.deep.unwrap();
+    let deep = &one.deep[0];
     assert_eq!((deep.faults.as_slice(), one.limit, one.exhaustive), ([FAILURE].as_slice(), None, false));
     assert!(deep.steps().zip(1..).all(|(leads_to, step)| leads_to(&[2 * step, 0])), "the detours are cut");
     assert_eq!((deep.steps().len() as u64, one.counts), (DEEP / 2, search(graph, 3, settings).counts));

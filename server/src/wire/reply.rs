@@ -3,7 +3,8 @@
 use racewalk_proto::v1::result_part::Kind as Part;
 use racewalk_proto::v1::{self, outcome};
 use racewalk_report::{
-    Check, Diagnostic, Error, Phase, Place, Progress, Reduction, Report, Severity, Spread, Unreached, Verdict,
+    Check, Cycle, Diagnostic, Error, Idle, Phase, Place, Progress, Readiness, Reduction, Report, Severity, Spread,
+    Unreached, Verdict,
 };
 
 use super::fit::{list, text};
@@ -55,6 +56,7 @@ fn check_parts(check: Check) -> impl Iterator<Item = Part> {
         name: text(check.name),
         description: text(check.description),
         verdict: verdict(check.verdict).into(),
+        finding: check.finding,
         reason: check.reason.map(|reason| reason.name().to_owned()),
         states: check.states,
         transitions: check.transitions,
@@ -66,7 +68,8 @@ fn check_parts(check: Check) -> impl Iterator<Item = Part> {
     };
     std::iter::once(Part::Check(head))
         .chain(check.unreached.into_iter().map(unreached).map(Part::Unreached))
-        .chain(check.errors.into_iter().flat_map(error_parts))
+        .chain(check.errors.into_iter().flat_map(|error| run_parts(error, Part::Error)))
+        .chain(check.example.into_iter().flat_map(|example| run_parts(example, Part::Example)))
 }
 
 fn reduction(reduction: Reduction) -> v1::Reduction {
@@ -77,18 +80,36 @@ fn spread(Spread { kind, name, values, sampled, place: declaration }: Spread) ->
     v1::Spread { kind, name: text(name), values, sampled, place: Some(place(declaration)) }
 }
 
-fn error_parts(error: Error) -> impl Iterator<Item = Part> {
+fn run_parts(error: Error, part: fn(v1::Error) -> Part) -> impl Iterator<Item = Part> {
     let head = v1::Error {
         kind: error.kind.name().to_owned(),
         message: text(error.message),
         place: Some(place(error.place)),
         steps: error.trace.len() as u64,
         shortest: error.shortest,
+        cycle: error.cycle.map(cycle),
     };
-    std::iter::once(Part::Error(head))
+    std::iter::once(part(head))
         .chain(error.trace.into_iter().map(trace::step).map(Part::Step))
         .chain(error.values.into_iter().map(trace::binding).map(Part::Value))
         .chain(error.processes.into_iter().map(trace::standing).map(Part::Process))
+}
+
+fn cycle(cycle: Cycle) -> v1::Cycle {
+    let idle = |&Idle { pid, could_move }: &Idle| {
+        let could_move = match could_move {
+            Readiness::Always => v1::Readiness::Always,
+            Readiness::Sometimes => v1::Readiness::Sometimes,
+            Readiness::Never => v1::Readiness::Never,
+        };
+        v1::Idle { pid, could_move: could_move.into() }
+    };
+    v1::Cycle {
+        start: cycle.start,
+        idle: cycle.idle.iter().map(idle).collect(),
+        fair: cycle.is_fair(),
+        verdict_if_fair: cycle.verdict_if_fair.map(|if_fair| verdict(if_fair).into()),
+    }
 }
 
 fn verdict(verdict: Verdict) -> v1::Verdict {

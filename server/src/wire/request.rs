@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use racewalk_proto::v1;
-use racewalk_report::{Define, Input, Job, Language, Limits, Options, Selection};
+use racewalk_report::{Define, Input, Job, Language, Limits, Options, Property, Words};
 
 const MAX_THREADS: u32 = 1024;
+const MAX_PROPERTIES: usize = 1000;
 const MAX_TIMEOUT: Duration = Duration::from_hours(10 * 366 * 24);
 
 /// Checks a request. Texts quoted from it are cut short, because a status travels in a header.
@@ -37,15 +38,27 @@ fn input(input: v1::Input) -> Result<Input, String> {
     Ok(Input { language, main: input.main, files, defines, include_dirs: input.include_dirs })
 }
 
-fn options(options: v1::Options) -> Result<Options, String> {
-    let mut selection = Selection::Everything;
-    for property in options.properties {
-        selection = match property.kind.ok_or("this server cannot check a property of that kind")? {
-            v1::property::Kind::Safety(_) => Selection::Safety,
-        };
+fn options(v1::Options { properties, no_reduce, keep_going, depth, fair }: v1::Options) -> Result<Options, String> {
+    if properties.len() > MAX_PROPERTIES {
+        return Err(format!("a job can ask for at most {MAX_PROPERTIES} properties"));
     }
-    let v1::Options { no_reduce, keep_going, depth, .. } = options;
-    Ok(Options { selection, no_reduce, keep_going, depth, quick_traces: false })
+    let properties = properties.into_iter().map(property).collect::<Result<_, _>>()?;
+    Ok(Options { properties, fair, no_reduce, keep_going, depth, quick_traces: false })
+}
+
+fn property(property: v1::Property) -> Result<Property, String> {
+    use v1::property::Kind;
+    Ok(match property.kind.ok_or("this server cannot check a property of that kind")? {
+        Kind::Safety(_) => Property::Safety,
+        Kind::Claim(name) => Property::Claim(name),
+        Kind::NonProgress(_) => Property::NonProgress,
+        Kind::AcceptCycles(_) => Property::AcceptCycles,
+        Kind::Always(condition) => Property::Words(Words::Always(condition)),
+        Kind::Never(condition) => Property::Words(Words::Never(condition)),
+        Kind::Reachable(condition) => Property::Words(Words::Reachable(condition)),
+        Kind::Eventually(condition) => Property::Words(Words::Eventually(condition)),
+        Kind::LeadsTo(v1::LeadsTo { cause, effect }) => Property::Words(Words::LeadsTo(cause, effect)),
+    })
 }
 
 fn limits(limits: v1::Limits) -> Result<Limits, String> {

@@ -14,7 +14,7 @@ use std::path::Path;
 
 use racewalk_model::ir::Model;
 use racewalk_promela::Translation;
-use racewalk_report::{Check, Control, Input, Job, Limits, Options, Outcome, Selection, Severity};
+use racewalk_report::{Check, Control, Input, Job, Limits, Options, Outcome, Property, Severity};
 
 enum Comparison {
     Same,
@@ -41,7 +41,8 @@ fn check(source: &str) -> Result<Check, String> {
 }
 
 fn check_with(source: &str, adjust: impl FnOnce(&mut Job)) -> Result<Check, String> {
-    let options = Options { selection: Selection::Safety, no_reduce: true, keep_going: true, ..Options::default() };
+    let options =
+        Options { properties: vec![Property::Safety], no_reduce: true, keep_going: true, ..Options::default() };
     let limits = Limits { threads: Some(1), max_states: Some(50_000), ..Limits::default() };
     let mut job = Job { input: Input::single("random.pml", source), options, limits };
     adjust(&mut job);

@@ -47,6 +47,7 @@ impl Emitter<'_> {
             Expr::LocationNumber(pid) => self.ask_about(Question::LocationNumber, pid),
             Expr::Priority(pid) => self.ask_about(Question::Priority, pid),
             Expr::AnyProgress => self.ask_about(Question::AnyProgress, &Expr::Const(0)),
+            Expr::AnyAccepting => self.ask_about(Question::AnyAccepting, &Expr::Const(0)),
             Expr::HeldByOther(var, value) => {
                 let variable = &self.facts.model[*var];
                 let owner = variable.owner.expect("only a local is held by a process");

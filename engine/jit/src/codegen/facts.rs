@@ -47,7 +47,7 @@ impl<'a> Facts<'a> {
             layout,
             seating,
             uses_timeout: model.evaluates(|expr| matches!(expr, Expr::Timeout)),
-            observes_locations: model.evaluates(|expr| {
+            observes_locations: model.processes_evaluate(|expr| {
                 matches!(expr, Expr::At(..) | Expr::LocationNumber(_) | Expr::AnyProgress | Expr::Enabled(_))
             }),
             settled_channels,

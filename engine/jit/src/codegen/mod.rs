@@ -17,7 +17,7 @@ use std::sync::Arc;
 
 use cranelift_codegen::ir::Function;
 use cranelift_frontend::FunctionBuilderContext;
-use racewalk_model::ir::{LocationId, Model, ProcTypeId};
+use racewalk_model::ir::{Expr, LocationId, Model, ProcTypeId};
 use racewalk_model::space::Allowance;
 
 use self::emitter::Emitter;
@@ -85,6 +85,7 @@ pub fn compile(model: &Model, allowance: &dyn Allowance) -> Result<Program, Comp
     let mut shared = Shared { spare_copies: seating.locations + 256, ..Shared::default() };
     shared.tables.fan_out = 1;
     model.initial.iter().for_each(|&id| shared.stands_at(id, 0));
+    model.watcher.iter().for_each(|watcher| shared.stands_at(watcher.proc_type, 0));
     let mut builder_context = FunctionBuilderContext::new();
     let mut roles = Vec::new();
     while !shared.wanted.is_empty() {
@@ -123,7 +124,21 @@ pub fn compile(model: &Model, allowance: &dyn Allowance) -> Result<Program, Comp
     let uses_timeout = facts.uses_timeout;
     let (tables, sites) = (Tables { settled_channels: facts.settled_channels, ..shared.tables }, model.sites.len());
     let (layout, tables, machine) = (Arc::new(layout), Arc::new(tables), Arc::new(machine));
-    Ok(Program { layout, seating, entries, setups, parts, tables, sites, uses_timeout, machine })
+    let watcher_uses_timeout = model.watcher_evaluates(|expr| matches!(expr, Expr::Timeout));
+    let following = model.following().cloned();
+    Ok(Program {
+        layout,
+        seating,
+        entries,
+        setups,
+        parts,
+        tables,
+        sites,
+        uses_timeout,
+        watcher_uses_timeout,
+        following,
+        machine,
+    })
 }
 
 /// The table of locations, still without code.
@@ -140,6 +155,7 @@ fn entries(facts: &Facts) -> Vec<Entry> {
         has_moves: false,
         valid_end: false,
         progress: false,
+        accepting: false,
     };
     let mut entries = vec![blank; facts.seating.locations];
     for (index, (proc_type, kind)) in facts.model.proc_types.iter().zip(&facts.seating.kinds).enumerate() {
@@ -154,6 +170,7 @@ fn entries(facts: &Facts) -> Vec<Entry> {
                 number: location.number,
                 valid_end: location.valid_end,
                 progress: location.progress,
+                accepting: location.accepting,
                 ..blank
             };
         }

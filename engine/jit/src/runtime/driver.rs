@@ -2,7 +2,8 @@
 
 use std::mem::MaybeUninit;
 
-use racewalk_model::ir::{MAX_PROCESSES, Then};
+use racewalk_model::duties::Duties;
+use racewalk_model::ir::{MAX_PROCESSES, Then, WATCHER};
 use racewalk_model::space::{Allowance, Expansion, Fault, Interruption};
 use racewalk_report::ErrorKind;
 
@@ -35,12 +36,16 @@ impl Scratch {
         mut meanwhile: impl FnMut(),
     ) -> Result<Expansion<'_>, Interruption> {
         self.take_input(program, states);
+        self.turns.begin(program.following.as_ref().is_some_and(|following| following.fair));
         let words = self.stride / 8;
         for at in (0..states.len() / words).map(|index| index * words) {
             // SAFETY: `input` holds whole vectors and slack, and is not touched again in this expansion.
             let state = unsafe { self.view(self.input.as_ptr().add(at).cast()) };
             meanwhile();
-            self.expand_state(program, state, allowance)?;
+            match &program.seating.watcher {
+                None => _ = self.expand_state(program, state, allowance)?,
+                Some(watcher) => self.expand_watched(program, watcher, state, allowance)?,
+            }
             self.ends.push(self.filled());
             if self.filled() >= wanted.saturating_mul(words) {
                 break;
@@ -57,6 +62,7 @@ impl Scratch {
         allowance: &dyn Allowance,
     ) -> Result<Expansion<'_>, Interruption> {
         self.take_input(program, vector);
+        self.turns.begin(false);
         assert_eq!(size_of_val(vector), self.stride);
         // SAFETY: `input` holds the vector and slack, and is not touched again in this expansion.
         let state = unsafe { self.view(self.input.as_ptr().cast()) };
@@ -84,13 +90,20 @@ impl Scratch {
             successors: &self.successors[..self.filled()],
             ends: &self.ends,
             faults: &self.faults,
+            neglected: &self.turns.edges,
             extra_work: 0,
         })
     }
 
-    /// The usual case, in which it does not matter which process a step belongs to.
+    /// Takes the processes' steps, and tells whether any had an executable edge. In the usual case it does not matter
+    /// which process a step belongs to.
     #[inline(always)]
-    fn expand_state(&mut self, program: &Program, state: &[u8], allowance: &dyn Allowance) -> Result<(), Interruption> {
+    pub(super) fn expand_state(
+        &mut self,
+        program: &Program,
+        state: &[u8],
+        allowance: &dyn Allowance,
+    ) -> Result<bool, Interruption> {
         let mut turns = [MaybeUninit::<(Code, &Seat)>::uninit(); MAX_PROCESSES + 1];
         // Looking all processes up before calling any lets a wrong guess at a call's target be found out sooner.
         let (mut listeners, mut movers) = (0, 0);
@@ -100,7 +113,7 @@ impl Scratch {
             movers += u8::from(entry.has_moves);
         }
         self.listeners = listeners;
-        if program.layout.uniform_priority.is_none() {
+        if program.layout.uniform_priority.is_none() || self.turns.are_tracked {
             return self.expand_by_process(program, state, allowance);
         }
         let (filled, faults) = (self.filled(), self.faults.len());
@@ -123,38 +136,40 @@ impl Scratch {
         if !moved {
             self.check_end(program, state);
         }
-        Ok(())
+        Ok(moved)
     }
 
-    /// The general case, with priorities, timeouts and endless steps.
+    /// The general case, with priorities, timeouts, fairness and endless steps.
     fn expand_by_process(
         &mut self,
         program: &Program,
         state: &[u8],
         allowance: &dyn Allowance,
-    ) -> Result<(), Interruption> {
+    ) -> Result<bool, Interruption> {
+        let uniform = program.layout.uniform_priority;
         let priorities = || program.processes(state).map(|(_, seat)| program.priority(state, seat));
         for timeout in 0..=i32::from(program.uses_timeout) {
-            let mut turn = priorities().max();
+            let mut turn = uniform.or_else(|| priorities().max());
             while let Some(priority) = turn {
                 let mut moved = false;
-                for (entry, seat) in program.processes(state) {
-                    if program.priority(state, seat) == priority {
+                for (entry, seat) in Self::occupants(program, state) {
+                    if entry.has_moves && (uniform.is_some() || program.priority(state, seat) == priority) {
                         self.timeout = timeout;
                         moved |= self.steps_of(program, state, entry, seat, allowance)?;
                     }
                 }
                 if moved {
-                    return Ok(());
+                    return Ok(true);
                 }
                 turn = priorities().filter(|&other| other < priority).max();
             }
         }
         self.check_end(program, state);
-        Ok(())
+        Ok(false)
     }
 
-    fn steps_of(
+    #[inline(always)]
+    pub(super) fn steps_of(
         &mut self,
         program: &Program,
         state: &[u8],
@@ -167,18 +182,29 @@ impl Scratch {
         if self.cursor > self.last_cursor {
             self.pay_for_buffers(allowance)?;
         }
-        let moved = self.call(program, entry.moves, state, seat);
-        if self.drain(program, allowance)? == Drained::Endless {
+        let (edges, own) = (self.turns.edges.len(), Duties::turn_of(seat.pid as usize));
+        self.turns.movers = own;
+        if !self.call(program, entry.moves, state, seat) {
+            return Ok(false);
+        }
+        if !self.deferred.is_empty() && self.drain(program, allowance)? == Drained::Endless {
             self.place_cursor(program, filled);
             self.faults.truncate(faults);
+            self.turns.edges.truncate(edges);
             self.report(Fault::At(ErrorKind::EndlessAtomic, entry.site));
         }
-        Ok(moved)
+        self.pass_turn(|turns| {
+            if turns.edges.len() > edges {
+                turns.ready = turns.ready | own;
+            }
+            own
+        });
+        Ok(true)
     }
 
     fn check_end(&mut self, program: &Program, state: &[u8]) {
         let unfinished = program.layout.unfinished.is_some_and(|(offset, scalar)| read(state, offset, scalar) != 0);
-        if unfinished || program.processes(state).any(|(entry, _)| !entry.valid_end) {
+        if program.following.is_none() && (unfinished || program.processes(state).any(|(entry, _)| !entry.valid_end)) {
             self.report(Fault::InvalidEnd);
         }
     }
@@ -195,6 +221,7 @@ impl Scratch {
     fn drain(&mut self, program: &Program, allowance: &dyn Allowance) -> Result<Drained, Interruption> {
         let mut resumptions: u32 = 0;
         while let Some(step) = self.deferred.pop() {
+            self.pass_turn(|turns| turns.deferred.pop().unwrap_or_default());
             resumptions = resumptions.wrapping_add(1);
             if resumptions.is_multiple_of(RESUMPTIONS_PER_POLL) {
                 self.pay_for_buffers(allowance)?;
@@ -210,20 +237,28 @@ impl Scratch {
             };
             if step.depth > UNSUSPECTED_DEPTH && self.closes_cycle(step) {
                 self.deferred.clear();
+                self.turns.deferred.clear();
                 return Ok(Drained::Endless);
             }
             (self.timeout, self.depth) = (step.timeout, step.depth);
-            let (entry, seat) = program.occupant(state, &program.seating.slots[step.pid]);
+            let (entry, seat) = program.occupant(state, program.seating.slot(step.pid));
             if step.then == Then::Deterministic {
                 self.call(program, entry.continues, state, seat);
             } else if self.outranked(program, state, seat) || !self.call(program, entry.moves, state, seat) {
-                self.make_room(program);
-                // SAFETY: there is room at the cursor, in another buffer than `resumed`.
-                unsafe { copy_vector(state.as_ptr(), self.cursor, self.stride) };
-                self.cursor = self.cursor.wrapping_add(self.stride);
+                self.keep(program, state);
             }
         }
         Ok(Drained::Finished)
+    }
+
+    /// Makes a vector a successor as it is.
+    #[inline(always)]
+    pub(super) fn keep(&mut self, program: &Program, state: &[u8]) {
+        assert!(state.len() >= self.stride + SLACK);
+        self.make_room(program);
+        // SAFETY: `state` has its slack, and there is room at the cursor, in a buffer of which there is no view.
+        unsafe { copy_vector(state.as_ptr(), self.cursor, self.stride) };
+        self.cursor = self.cursor.wrapping_add(self.stride);
     }
 
     fn closes_cycle(&mut self, step: Deferred) -> bool {
@@ -237,6 +272,7 @@ impl Scratch {
     #[inline(always)]
     fn outranked(&mut self, program: &Program, state: &[u8], seat: &Seat) -> bool {
         program.layout.uniform_priority.is_none()
+            && seat.pid as usize != WATCHER
             && program.processes(state).any(|(entry, other)| {
                 program.priority(state, other) > program.priority(state, seat)
                     && self.probe(program, 0, false).call(program, entry.moves, state, other)
@@ -253,8 +289,9 @@ impl Scratch {
 
     /// Reserves what the buffers hold, and enough for them to double before the next look.
     fn pay_for_buffers(&mut self, allowance: &dyn Allowance) -> Result<(), Interruption> {
-        let held =
-            (self.successors.len() + self.deferred_vectors.len()) * 8 + self.deferred.len() * size_of::<Deferred>();
+        let held = (self.successors.len() + self.deferred_vectors.len()) * 8
+            + self.deferred.len() * size_of::<Deferred>()
+            + size_of_val(self.turns.edges.as_slice());
         let owed = (2 * held).saturating_sub(FREE_BYTES + self.reserved);
         if owed > 0 && !allowance.reserve(owed) {
             return Err(Interruption::Refused);

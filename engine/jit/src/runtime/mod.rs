@@ -13,11 +13,14 @@
 
 mod driver;
 pub mod services;
+mod turns;
+mod watcher;
 
 use racewalk_model::ir::{ProcTypeId, SiteId, Then};
 use racewalk_model::lasso::Lasso;
 use racewalk_model::space::Fault;
 
+use self::turns::Turns;
 use crate::layout::PROCESS_COUNT;
 use crate::program::{Entry, Program};
 use crate::seating::Seat;
@@ -80,6 +83,9 @@ pub struct Scratch {
     /// The vector of the unfinished step that is being run.
     resumed: Vec<u64>,
     trial_vector: Vec<u64>,
+    /// The vectors that the watcher's moves have led to, in the state being expanded.
+    watched: Vec<u64>,
+    turns: Turns,
     message_fields: Vec<i32>,
     reached_sites: Vec<u8>,
     taken_counts: Vec<u32>,
@@ -130,6 +136,8 @@ impl Scratch {
             input: Vec::new(),
             resumed: Vec::new(),
             trial_vector: Vec::new(),
+            watched: Vec::new(),
+            turns: Turns::default(),
             message_fields: vec![0; program.layout.most_fields()],
             reached_sites: vec![0; program.sites],
             taken_counts: vec![0; 2 * program.tables.split_edges],

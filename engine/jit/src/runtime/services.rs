@@ -3,6 +3,7 @@
 //! Each may be called only by generated code, during an expansion, with the scratch space that it was given, and with
 //! vectors where its arguments are `*const u8` or `*mut u8`.
 
+use racewalk_model::duties::Duties;
 use racewalk_model::ir::{ProcTypeId, SiteId, Then};
 use racewalk_model::space::Fault;
 
@@ -43,6 +44,9 @@ pub extern "C" fn defer(scratch: &mut Scratch, pid: usize, deterministic: u64, t
     unsafe { copy_vector(scratch.cursor, scratch.deferred_vectors.as_mut_ptr().add(at).cast(), scratch.stride) };
     let then = if deterministic != 0 { Then::Deterministic } else { Then::Atomic };
     scratch.deferred.push(Deferred { pid, then, timeout: timeout as i32, depth: scratch.depth + 1 });
+    if scratch.turns.are_tracked {
+        scratch.turns.deferred.push(scratch.turns.movers);
+    }
     0
 }
 
@@ -69,7 +73,10 @@ pub extern "C" fn offer(scratch: &mut Scratch, sender: usize, channel: usize, fi
     let mut answered = false;
     for (entry, seat) in Scratch::occupants(program, state) {
         if entry.listens & listener_bit(channel) != 0 && seat.pid as usize != sender {
+            let before = scratch.turns.movers;
+            scratch.pass_turn(|_| before | Duties::turn_of(seat.pid as usize));
             answered |= scratch.call(program, entry.answers, state, seat);
+            scratch.pass_turn(|_| before);
         }
     }
     if let Some(faults) = scratch.faults_before_trial.take().filter(|_| !answered) {

@@ -43,8 +43,8 @@ impl Interpreter<'_> {
 
     /// Adds what each executable edge gives, in order, and tells whether there was one.
     pub(super) fn take_turn(&self, turn: Turn, events: &mut Vec<Event>) -> bool {
-        let process = &turn.state.processes[turn.scope.pid];
-        if let Some((site, provided)) = &self.model[process.proc_type].provided {
+        let (proc_type, location) = self.standing(turn.state, turn.scope.pid);
+        if let Some((site, provided)) = &self.model[proc_type].provided {
             match (turn.mode, self.eval(turn.state, turn.scope, provided)) {
                 (Mode::Continue, _) => {}
                 (_, Ok(0)) | (Mode::Answer(..), Err(_)) => return false,
@@ -56,7 +56,7 @@ impl Interpreter<'_> {
             }
         }
         let mut executable: Vec<bool> = Vec::new();
-        for edge in &self.location(process).edges {
+        for edge in &location.edges {
             let yields = edge.yields_to.iter().any(|earlier| executable[earlier.clone()].contains(&true));
             let taken = !yields && self.try_edge(turn, edge, events);
             if taken && matches!(turn.mode, Mode::Continue) {
@@ -207,14 +207,14 @@ impl Interpreter<'_> {
             state.processes.pop();
             Then::Release
         } else {
-            state.processes[scope.pid].location = edge.target;
+            self.place(&mut state, scope.pid, edge.target);
             edge.then
         };
-        events.push(Event::Moved(record(turn, site, output, state), scope.pid, then));
+        events.push(Event::Moved(self.record(turn, site, output, state), scope.pid, then));
     }
 
     pub(super) fn fail(&self, turn: Turn, site: SiteId, state: State, trap: Trap) -> Event {
-        let path = record(turn, site, String::new(), state);
+        let path = self.record(turn, site, String::new(), state);
         Event::Failed(Failure { fault: Fault::At(trap.kind, site), message: trap.message, path })
     }
 
@@ -227,9 +227,9 @@ impl Interpreter<'_> {
         };
         Trap { kind, message }
     }
-}
 
-fn record(turn: Turn, site: SiteId, output: String, after: State) -> Path {
-    let pid = turn.scope.pid;
-    turn.path.extended(Executed { pid, proc_type: turn.state.processes[pid].proc_type, site, output, after })
+    fn record(&self, turn: Turn, site: SiteId, output: String, after: State) -> Path {
+        let pid = turn.scope.pid;
+        turn.path.extended(Executed { pid, proc_type: self.standing(turn.state, pid).0, site, output, after })
+    }
 }

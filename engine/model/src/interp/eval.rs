@@ -71,6 +71,7 @@ impl<'m> Interpreter<'m> {
                 i32::from(askable && self.can_move(state, Scope { pid: pid as usize, inside_enabled: true, ..scope }))
             }
             Expr::AnyProgress => i32::from(state.processes.iter().any(|process| self.location(process).progress)),
+            Expr::AnyAccepting => i32::from(state.processes.iter().any(|process| self.location(process).accepting)),
             Expr::HeldByOther(var, value) => {
                 let value = eval(value)?;
                 i32::from(state.processes.iter().enumerate().any(|(pid, other)| {

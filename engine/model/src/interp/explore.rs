@@ -30,7 +30,7 @@ pub fn explore(model: &Model, max_states: usize) -> Option<Exploration> {
     while let Some((state, depth)) = queue.pop_front() {
         let steps = interpreter.steps(&state, Wanted::All, &Unlimited).ok()?;
         for failure in steps.failures {
-            found.faults.entry(failure.fault).or_insert(depth + u64::from(failure.fault != Fault::InvalidEnd));
+            found.faults.entry(failure.fault).or_insert(depth + u64::from(failure.fault.takes_step()));
         }
         for successor in steps.taken.iter().filter_map(|path| path.end()) {
             found.transitions += 1;

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use super::State;
+use crate::duties::Duties;
 use crate::ir::{ProcTypeId, SiteId};
 use crate::space::Fault;
 
@@ -17,6 +18,8 @@ pub struct Path {
     last: Option<Rc<Executed>>,
     /// How many statements are left out before the last.
     pub omitted: u64,
+    /// The turns of all processes that take part.
+    pub movers: Duties,
 }
 
 /// One statement of a step.
@@ -57,7 +60,7 @@ impl Path {
     }
 
     pub(super) fn extended(&self, executed: Executed) -> Self {
-        let mut path = self.clone();
+        let mut path = Self { movers: self.movers | Duties::turn_of(executed.pid), ..self.clone() };
         if let Some(previous) = path.last.replace(Rc::new(executed)) {
             if path.leading.len() + 1 < RECORDED_STATEMENTS {
                 Rc::make_mut(&mut path.leading).push(previous)

@@ -3,7 +3,7 @@
 use racewalk_report::ErrorKind;
 
 use super::{Interpreter, Trap};
-use crate::ir::{ChannelType, Location, LocationId, ProcTypeId, VarId};
+use crate::ir::{ChannelType, Location, LocationId, ProcTypeId, VarId, WATCHER};
 
 /// Everything that a model's future depends on.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -89,6 +89,27 @@ impl<'m> Interpreter<'m> {
     /// The location at which a process stands.
     pub fn location(&self, process: &Process) -> &'m Location {
         &self.model[process.proc_type].locations[process.location]
+    }
+
+    /// The type and the location of a process, or of the watcher.
+    pub fn standing(&self, state: &State, pid: usize) -> (ProcTypeId, &'m Location) {
+        match &self.model.watcher {
+            Some(watcher) if pid == WATCHER => {
+                let location = self.values(&state.globals, watcher.location)[0];
+                (watcher.proc_type, &self.model[watcher.proc_type].locations[location as usize])
+            }
+            _ => (state.processes[pid].proc_type, self.location(&state.processes[pid])),
+        }
+    }
+
+    /// Puts a process, or the watcher, at a location.
+    pub fn place(&self, state: &mut State, pid: usize, location: LocationId) {
+        match &self.model.watcher {
+            Some(watcher) if pid == WATCHER => {
+                self.values_mut(&mut state.globals, watcher.location)[0] = location as i32
+            }
+            _ => state.processes[pid].location = location,
+        }
     }
 
     /// A frame whose channels follow the `live_channels` that there are.

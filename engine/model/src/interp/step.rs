@@ -7,7 +7,7 @@ use racewalk_report::ErrorKind;
 use super::edge::{Event, Mode, Turn};
 use super::eval::Scope;
 use super::{Failure, Interpreter, Path, State, Trap};
-use crate::ir::{SiteId, Then};
+use crate::ir::{Expr, SiteId, Then, WATCHER};
 use crate::lasso::Lasso;
 use crate::space::{Allowance, Fault};
 
@@ -52,7 +52,7 @@ impl Steps {
 }
 
 impl Interpreter<'_> {
-    /// Finds a state's errors, and the steps that are wanted.
+    /// Finds a state's errors, and the steps that are wanted. The watcher has no part in them.
     pub fn steps(&self, state: &State, wanted: Wanted, allowance: &dyn Allowance) -> Result<Steps, Interrupted> {
         let priority = |pid: usize| state.processes[pid].priority;
         let mut order: Vec<usize> = (0..state.processes.len()).collect();
@@ -79,6 +79,24 @@ impl Interpreter<'_> {
             steps.add_failure(Failure { fault: Fault::InvalidEnd, message, path: Path::default() });
         }
         Ok(steps)
+    }
+
+    /// Finds the watcher's moves in a state, and its errors. The model must have one.
+    pub fn watch(&self, state: &State, allowance: &dyn Allowance) -> Result<Steps, Interrupted> {
+        let mut steps = Steps::default();
+        self.steps_of(state, self.watcher_scope(state), Request { wanted: Wanted::All, allowance }, &mut steps)?;
+        steps.failures.iter_mut().for_each(|failure| failure.fault = failure.fault.of_watcher());
+        Ok(steps)
+    }
+
+    /// Whether a claim's expression is true in a state. `None` means a run-time error.
+    pub fn holds(&self, state: &State, condition: &Expr) -> Option<bool> {
+        self.eval(state, self.watcher_scope(state), condition).ok().map(|value| value != 0)
+    }
+
+    fn watcher_scope(&self, state: &State) -> Scope<'static> {
+        let timeout = !(0..state.processes.len()).any(|pid| self.can_move(state, Scope { pid, ..Scope::default() }));
+        Scope { pid: WATCHER, timeout, ..Scope::default() }
     }
 
     /// What to blame and why, if it is an error for a state to have no step.
@@ -118,7 +136,7 @@ impl Interpreter<'_> {
                     (&mark.0, mark.1, mark.2, mark.3) == (reached, pid, then, timeout)
                 };
                 if depth > self.longest_step || lasso.closes(depth, repeats, || (reached.clone(), pid, then, timeout)) {
-                    let fault = Fault::At(ErrorKind::EndlessAtomic, self.location(&state.processes[scope.pid]).site);
+                    let fault = Fault::At(ErrorKind::EndlessAtomic, self.standing(state, scope.pid).1.site);
                     let message = "an atomic or d_step sequence that starts here can loop for ever".to_owned();
                     all.add_failure(Failure { fault, message, path });
                     return Ok(true);
@@ -150,7 +168,7 @@ impl Interpreter<'_> {
             Then::Atomic => !self.outranked(turn.state, turn.scope) && self.take_turn(turn, events),
             Then::Deterministic => {
                 if !self.take_turn(Turn { mode: Mode::Continue, ..turn }, events) {
-                    let site = self.location(&turn.state.processes[turn.scope.pid]).site;
+                    let site = self.standing(turn.state, turn.scope.pid).1.site;
                     let message = format!("a d_step cannot wait, but {} blocks", self.model[site].text);
                     events.push(self.fail(turn, site, turn.state.clone(), Trap::new(ErrorKind::DStepBlocks, message)));
                 }
@@ -160,7 +178,7 @@ impl Interpreter<'_> {
     }
 
     fn outranked(&self, state: &State, scope: Scope) -> bool {
-        let own = state.processes[scope.pid].priority;
+        let own = state.processes.get(scope.pid).map_or(u8::MAX, |process| process.priority);
         let mut processes = state.processes.iter().enumerate();
         processes.any(|(pid, other)| other.priority > own && self.can_move(state, Scope { pid, ..scope }))
     }

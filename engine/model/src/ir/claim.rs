@@ -1,13 +1,17 @@
 //! Temporal properties.
 
+use racewalk_report::Words;
+
 use super::{Expr, Location, SiteId};
 
 /// A property of whole runs. Its expressions belong to no process, so they use no locals and no [`Expr::Pid`].
 #[derive(Clone, Debug)]
 pub struct Claim {
-    /// Unique in the model.
-    pub name: String,
-    /// Where it is stated.
+    /// What its author calls it, which is unique in the model. Only a property in words can lack one.
+    pub name: Option<String>,
+    /// The user has asked for it, and the model's text does not state it.
+    pub asked: bool,
+    /// Where it is stated. The text is that of the formula or the words.
     pub site: SiteId,
     /// What it says.
     pub property: Property,
@@ -18,9 +22,20 @@ pub struct Claim {
 pub enum Property {
     /// Every run satisfies the formula.
     Holds(Formula),
-    /// No run lets this automaton, which starts at its first location, reach an exit edge, fail an assertion or pass
-    /// accepting locations for ever.
+    /// No run lets this automaton, which starts at its first location, reach a valid end, fail an assertion or pass
+    /// accepting locations for ever. It neither sends, receives nor starts processes.
     Never(Vec<Location>),
+    /// What the words say.
+    Words(Words<Condition>),
+}
+
+/// Something that is true or false in a state.
+#[derive(Clone, Debug)]
+pub struct Condition {
+    /// Its value.
+    pub holds: Expr,
+    /// As the user wrote it, on one line.
+    pub text: String,
 }
 
 /// Linear temporal logic.

@@ -53,6 +53,15 @@ pub enum Scalar {
 }
 
 impl Scalar {
+    /// The smallest type of whole bytes that has this many values.
+    pub fn with_values(values: usize) -> Self {
+        Self::Unsigned(match values {
+            ..=0x100 => 8,
+            0x101..=0x1_0000 => 16,
+            _ => 31,
+        })
+    }
+
     /// What is read back after storing `value`.
     pub fn truncate(self, value: i32) -> i32 {
         match self {

@@ -49,6 +49,8 @@ pub enum Expr {
     Enabled(Box<Expr>),
     /// Whether some process is at a [`progress`](super::Location::progress) location.
     AnyProgress,
+    /// Whether some process is at an [`accepting`](super::Location::accepting) location.
+    AnyAccepting,
     /// Whether some live process other than the running one has this scalar local, with this value in it. Only in
     /// an edge's demands, and only where being true cannot help to meet one.
     HeldByOther(VarId, Box<Expr>),
@@ -58,6 +60,11 @@ impl Expr {
     /// Builds [`Expr::Unary`].
     pub fn unary(op: UnaryOp, operand: Self) -> Self {
         Self::Unary(op, Box::new(operand))
+    }
+
+    /// True where this is false.
+    pub fn negated(self) -> Self {
+        Self::unary(UnaryOp::Not, self)
     }
 
     /// Builds [`Expr::Binary`].

@@ -14,12 +14,14 @@ mod automaton;
 mod claim;
 mod data;
 mod expr;
+mod watcher;
 
 pub use automaton::{Demand, Edge, Effect, Label, Location, ProcType, Receive, Send, Text, Then, Trigger};
-pub use claim::{Claim, Formula, Property};
+pub use claim::{Claim, Condition, Formula, Property};
 pub use data::{ChannelType, Format, Scalar, ValueType, Variable};
 pub use expr::{BinaryOp, Expr, Pattern, Ref, UnaryOp};
 use racewalk_report::{Sources, Span};
+pub use watcher::{Following, WATCHER, Watcher};
 
 /// The most processes that can be live at once.
 pub const MAX_PROCESSES: usize = 255;
@@ -46,8 +48,10 @@ pub struct Model {
     pub initial: Vec<ProcTypeId>,
     /// A global scalar that must be 0 in a state with no step. Its declaration is blamed if nothing else is wrong.
     pub unfinished: Option<VarId>,
-    /// Temporal properties, in source order.
+    /// Properties of whole runs. No back end looks at them: each becomes the watcher of a model of its own.
     pub claims: Vec<Claim>,
+    /// A front end leaves it out.
+    pub watcher: Option<Watcher>,
 }
 
 /// A statement or declaration in the source.

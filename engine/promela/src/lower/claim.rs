@@ -1,13 +1,13 @@
-//! `ltl` blocks and never claims.
+//! `ltl` blocks, never claims and properties in plain words.
 
 use std::collections::HashMap;
 
-use racewalk_model::ir::{BinaryOp, Claim, Formula, Property, Trigger, UnaryOp};
+use racewalk_model::ir::{BinaryOp, Claim, Condition, Formula, Property, Trigger, UnaryOp};
 
 use super::Lowering;
 use super::automaton::Setting;
 use super::graph::Graph;
-use crate::syntax::ast::{self, Body, Connective, ExprKind, Modality, Name, Unit};
+use crate::syntax::ast::{self, Body, Connective, ExprKind, Head, Modality, Name, Unit};
 
 /// A never claim that is still to be laid out.
 pub struct Never<'a> {
@@ -22,22 +22,29 @@ impl<'a> Lowering<'a, '_> {
         let (mut nevers, mut unnamed_formulas) = (0.., 0..);
         let mut places = HashMap::new();
         for unit in units {
-            let (head, prefix, number, property) = match *unit {
-                Unit::Never { head, body } => (head, "never", nevers.next(), self.never(body)),
-                Unit::Ltl { head, formula } => {
+            let (head, made_up_name, property) = match *unit {
+                Unit::Never { head, body } => (head, nevers.next().map(|n| format!("never_{n}")), self.never(body)),
+                Unit::Ltl { head, formula, excerpt } => {
                     let number = head.name.map_or_else(|| unnamed_formulas.next(), |_| None);
-                    (head, "ltl", number, Property::Holds(self.formula(formula)))
+                    let property = Property::Holds(self.formula(formula));
+                    (Head { excerpt, ..head }, number.map(|n| format!("ltl_{n}")), property)
+                }
+                Unit::Words { head, words, .. } => {
+                    let words =
+                        words.map(|(holds, text)| Condition { holds: self.operand(holds), text: text.to_owned() });
+                    (head, None, Property::Words(words))
                 }
                 _ => continue,
             };
-            let name =
-                head.name.map_or_else(|| format!("{prefix}_{}", number.unwrap_or(0)), |name| name.text.to_owned());
+            let name = head.name.map(|name| name.text.to_owned()).or(made_up_name);
             let pos = head.name.map_or(head.pos, |name| name.pos);
-            if let Some(earlier) = places.insert(name.clone(), pos) {
-                self.redeclared(Name { text: &name, pos }, earlier);
+            if let Some(text) = &name
+                && let Some(earlier) = places.insert(text.clone(), pos)
+            {
+                self.redeclared(Name { text, pos }, earlier);
             }
-            let site = self.made_up_site(head.excerpt);
-            self.model.claims.push(Claim { name, site, property });
+            let (site, asked) = (self.made_up_site(head.excerpt), matches!(unit, Unit::Words { asked: true, .. }));
+            self.model.claims.push(Claim { name, asked, site, property });
         }
     }
 
@@ -68,19 +75,10 @@ impl<'a> Lowering<'a, '_> {
     fn temporal_formula(&mut self, source: &ast::Expr<'a>) -> Option<Formula> {
         Some(match source.kind {
             ExprKind::Unary(UnaryOp::Not, operand) => Formula::Not(Box::new(self.temporal_formula(operand)?)),
-            ExprKind::Binary(op @ (BinaryOp::And | BinaryOp::BitAnd | BinaryOp::Or | BinaryOp::BitOr), left, right) => {
-                let sides = [left, right].map(|side| (side, self.temporal_formula(side)));
-                if sides.iter().all(|(_, formula)| formula.is_none()) {
-                    return None;
-                }
-                let [left, right] =
-                    sides.map(|(side, formula)| Box::new(formula.unwrap_or_else(|| Formula::Atom(self.operand(side)))));
-                if matches!(op, BinaryOp::And | BinaryOp::BitAnd) {
-                    Formula::And(left, right)
-                } else {
-                    Formula::Or(left, right)
-                }
+            ExprKind::Binary(BinaryOp::And | BinaryOp::BitAnd, left, right) => {
+                self.joined(Formula::And, left, right)?
             }
+            ExprKind::Binary(BinaryOp::Or | BinaryOp::BitOr, left, right) => self.joined(Formula::Or, left, right)?,
             ExprKind::Modal(modality, operand) => (match modality {
                 Modality::Always => Formula::Always,
                 Modality::Eventually => Formula::Eventually,
@@ -88,8 +86,8 @@ impl<'a> Lowering<'a, '_> {
             })(Box::new(self.formula(operand))),
             ExprKind::Temporal(connective, left, right) => {
                 (match connective {
-                    Connective::Implies => Formula::Implies,
-                    Connective::Equivalent => Formula::Equivalent,
+                    Connective::Implies => return self.joined(Formula::Implies, left, right),
+                    Connective::Equivalent => return self.joined(Formula::Equivalent, left, right),
                     Connective::Until => Formula::Until,
                     Connective::WeakUntil => Formula::WeakUntil,
                     Connective::Release => Formula::Release,
@@ -97,5 +95,20 @@ impl<'a> Lowering<'a, '_> {
             }
             _ => return None,
         })
+    }
+
+    /// Two sides under an operator that is not temporal itself. `None` if neither side is.
+    fn joined(
+        &mut self,
+        operator: fn(Box<Formula>, Box<Formula>) -> Formula,
+        left: &ast::Expr<'a>,
+        right: &ast::Expr<'a>,
+    ) -> Option<Formula> {
+        let sides = [left, right].map(|side| (side, self.temporal_formula(side)));
+        if sides.iter().all(|(_, formula)| formula.is_none()) {
+            return None;
+        }
+        let [left, right] = sides.map(|(side, formula)| formula.unwrap_or_else(|| Formula::Atom(self.operand(side))));
+        Some(operator(Box::new(left), Box::new(right)))
     }
 }

@@ -9,7 +9,7 @@ use super::names::Meaning;
 use super::reference::bare_name;
 use super::{Lowering, fold, scalar};
 use crate::diagnostics::{Pos, Problem};
-use crate::syntax::ast::{self, Direction, ExprKind, Path, Probe, ProcessQuery};
+use crate::syntax::ast::{self, Connective, Direction, ExprKind, Path, Probe, ProcessQuery};
 
 /// What lowering the expressions of one statement leaves besides their values.
 #[derive(Default)]
@@ -32,6 +32,12 @@ impl<'a> Lowering<'a, '_> {
                 fold::binary(op, left, right)
             }
             ExprKind::Binary(op, left, right) => fold::binary(op, self.expr(left), self.expr(right)),
+            ExprKind::Temporal(Connective::Implies, left, right) => {
+                fold::binary(BinaryOp::Or, fold::not(self.operand(left)), self.operand(right))
+            }
+            ExprKind::Temporal(Connective::Equivalent, left, right) => {
+                fold::binary(BinaryOp::Eq, fold::not(self.operand(left)), fold::not(self.operand(right)))
+            }
             ExprKind::Conditional(test, yes, no) => {
                 let test = self.operand(test);
                 let (yes, no) = (self.guarded_operand(yes, &test, true), self.guarded_operand(no, &test, false));

@@ -53,6 +53,7 @@ impl Lowering<'_, '_> {
         for claim in &self.model.claims {
             match &claim.property {
                 Property::Holds(formula) => walk::formula(formula, &mut visit),
+                Property::Words(words) => _ = words.as_ref().map(|condition| visit(&condition.holds)),
                 Property::Never(locations) => {
                     locations.iter().flat_map(|location| &location.edges).for_each(|edge| walk::edge(edge, &mut visit));
                 }

@@ -117,7 +117,7 @@ impl<'a> Lowering<'a, '_> {
                 Unit::Typedef { name, fields } => self.declare_structure(name, fields),
                 Unit::Process(process) => self.process(proc_types.next().unwrap_or_default(), process),
                 Unit::Trace { head, is_negated, body } => self.trace_block(head, is_negated, body),
-                Unit::Never { .. } | Unit::Ltl { .. } => {}
+                Unit::Never { .. } | Unit::Ltl { .. } | Unit::Words { .. } => {}
             }
         }
         self.claims(&program.units);

@@ -9,7 +9,7 @@ macro_rules! walks {
         pub fn $operands(expr: &$($mut)? Expr, visit: &mut dyn FnMut(&$($mut)? Expr)) {
             match expr {
                 Expr::Const(_) | Expr::Pid | Expr::ProcessCount | Expr::Timeout | Expr::Message(_) => {}
-                Expr::FirstPid(_) | Expr::AnyProgress => {}
+                Expr::FirstPid(_) | Expr::AnyProgress | Expr::AnyAccepting => {}
                 Expr::Load(variable) => (&$($mut)? variable.indexes).into_iter().for_each(visit),
                 Expr::Unary(_, operand) | Expr::Len(operand) | Expr::Full(operand) => visit(operand),
                 Expr::At(pid, ..) | Expr::LocationNumber(pid) | Expr::Priority(pid) | Expr::Enabled(pid) => visit(pid),
@@ -98,6 +98,9 @@ pub fn model_mut(model: &mut Model, visit: &mut dyn FnMut(&mut Expr)) {
     for claim in &mut model.claims {
         match &mut claim.property {
             Property::Holds(formula) => formula_mut(formula, visit),
+            Property::Words(words) => {
+                words.conditions_mut().into_iter().for_each(|condition| visit(&mut condition.holds))
+            }
             Property::Never(locations) => automata.push(locations),
         }
     }

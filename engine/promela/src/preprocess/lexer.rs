@@ -3,6 +3,7 @@
 use bumpalo::Bump;
 use racewalk_report::{FileId, Span};
 
+use super::properties::MARK;
 use crate::token::{Kind, Token};
 
 const LONG_OPERATORS: [&str; 17] =
@@ -20,19 +21,31 @@ pub struct Lexer<'a> {
     after_line_break: bool,
     /// The opening of a comment that ran to the end of the text.
     pub unclosed_comment: Option<Span>,
+    /// The insides of the comments that have been passed and may state a property, until they are taken.
+    pub marked_comments: Vec<Span>,
 }
 
 impl<'a> Lexer<'a> {
     pub fn new(arena: &'a Bump, file: FileId, text: &'a str) -> Self {
+        Self::starting_at(arena, file, text, 0)
+    }
+
+    /// Reads only a part of a file's text.
+    pub fn within(arena: &'a Bump, text: &'a str, span: Span) -> Self {
+        Self::starting_at(arena, span.file, &text[..span.end as usize], span.start as usize)
+    }
+
+    fn starting_at(arena: &'a Bump, file: FileId, text: &'a str, at: usize) -> Self {
         let mut lexer = Self {
             arena,
             file,
             text,
-            at: 0,
+            at,
             starts_line: true,
             after_space: true,
             after_line_break: true,
             unclosed_comment: None,
+            marked_comments: Vec::new(),
         };
         lexer.skip_blanks();
         lexer
@@ -40,6 +53,10 @@ impl<'a> Lexer<'a> {
 
     pub fn file(&self) -> FileId {
         self.file
+    }
+
+    pub fn text(&self) -> &'a str {
+        self.text
     }
 
     pub fn at_line_start(&self) -> bool {
@@ -158,8 +175,19 @@ impl<'a> Lexer<'a> {
                     self.at += 1;
                 }
                 (Some(b' ' | b'\t' | b'\r' | b'\x0b' | b'\x0c'), _) => self.at += 1,
-                (Some(b'/'), Some(b'/')) => self.skip_line_comment(),
-                (Some(b'/'), Some(b'*')) => self.skip_block_comment(),
+                (Some(b'/'), Some(second @ (b'/' | b'*'))) => {
+                    let start = self.at + 2;
+                    if second == b'/' {
+                        self.skip_line_comment()
+                    } else {
+                        self.skip_block_comment()
+                    }
+                    let inside = &self.text[start..self.at];
+                    let inside = inside.strip_suffix("*/").filter(|_| second == b'*').unwrap_or(inside);
+                    if inside.contains(MARK) {
+                        self.marked_comments.push(self.span(start, start + inside.len()));
+                    }
+                }
                 _ => return,
             }
             self.after_space = true;

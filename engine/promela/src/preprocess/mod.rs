@@ -6,18 +6,20 @@ mod expand;
 mod files;
 mod lexer;
 mod macros;
+mod properties;
 
 use std::collections::HashMap;
 use std::rc::Rc;
 
 use bumpalo::Bump;
-use racewalk_report::{Input, Span};
+use racewalk_report::{Input, Span, Words};
 
 use self::directives::Conditional;
 use self::expand::Pending;
 use self::files::Files;
 use self::lexer::Lexer;
 use self::macros::Macro;
+pub use self::properties::{Phrase, Stated};
 use crate::diagnostics::{Diagnostics, Pos, Problem};
 use crate::limits;
 use crate::token::{Kind, Token};
@@ -41,6 +43,8 @@ struct Preprocessor<'a, 'd> {
     open_files: Vec<(Lexer<'a>, usize)>,
     conditionals: Vec<Conditional>,
     macros: HashMap<&'a str, Rc<Macro<'a>>>,
+    /// The comments that may state properties, each with the text of its file.
+    marked_comments: Vec<(Span, &'a str)>,
     /// Tokens that macro calls have handled, in all and before the outermost call under way.
     work: usize,
     work_before_call: usize,
@@ -48,12 +52,19 @@ struct Preprocessor<'a, 'd> {
     depth: usize,
 }
 
-/// The model's tokens. The last, and only the last, is of [`Kind::End`].
+/// What there is to parse.
+pub struct Preprocessed<'a> {
+    /// The last, and only the last, is of [`Kind::End`].
+    pub tokens: Vec<Token<'a>>,
+    pub properties: Vec<Stated<'a>>,
+}
+
 pub fn preprocess<'a>(
     arena: &'a Bump,
     input: &Input,
+    asked: &[&Words<String>],
     diagnostics: &mut Diagnostics,
-) -> Result<Vec<Token<'a>>, Failure> {
+) -> Result<Preprocessed<'a>, Failure> {
     let mut preprocessor = Preprocessor {
         arena,
         input,
@@ -62,6 +73,7 @@ pub fn preprocess<'a>(
         open_files: Vec::new(),
         conditionals: Vec::new(),
         macros: HashMap::new(),
+        marked_comments: Vec::new(),
         work: 0,
         work_before_call: 0,
         depth: 0,
@@ -75,12 +87,12 @@ pub fn preprocess<'a>(
         }
         None => return Err(Failure::NeedFiles(vec![input.main.clone()])),
     };
-    match tokens {
+    match tokens.and_then(|tokens| Ok(Preprocessed { tokens, properties: preprocessor.properties(asked)? })) {
         // Errors may come of the missing text, so they wait for the next round.
         Ok(_) if !preprocessor.files.wanted.is_empty() => {
             Err(Failure::NeedFiles(preprocessor.files.wanted.into_iter().collect()))
         }
-        Ok(tokens) if diagnostics.errors() == 0 => Ok(tokens),
+        Ok(preprocessed) if diagnostics.errors() == 0 => Ok(preprocessed),
         _ => Err(Failure::Rejected),
     }
 }
@@ -153,7 +165,10 @@ impl<'a> Preprocessor<'a, '_> {
 
     /// The next token of the files that is not in a directive or skipped by one.
     fn next_in_files(&mut self) -> Result<Option<Token<'a>>, Halt> {
-        while let Some((lexer, outer_conditionals)) = self.open_files.last_mut() {
+        while let (is_skipping, Some((lexer, outer_conditionals))) = (self.is_skipping(), self.open_files.last_mut()) {
+            let text = lexer.text();
+            self.marked_comments
+                .extend(lexer.marked_comments.drain(..).filter(|_| !is_skipping).map(|span| (span, text)));
             let starts_line = lexer.at_line_start();
             let token = lexer.token();
             if token.kind == Kind::End {
@@ -165,7 +180,7 @@ impl<'a> Preprocessor<'a, '_> {
             } else if starts_line && token.text == "#" {
                 let line = lexer.rest_of_line();
                 self.directive(line)?;
-            } else if !self.is_skipping() {
+            } else if !is_skipping {
                 return Ok(Some(token));
             }
         }

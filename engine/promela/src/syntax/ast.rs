@@ -1,7 +1,7 @@
 //! The syntax tree, in which inlines are already expanded. It lives in an arena, so every part is `Copy`.
 
 use racewalk_model::ir::{BinaryOp, UnaryOp};
-use racewalk_report::Span;
+use racewalk_report::{Span, Words};
 
 use crate::diagnostics::Pos;
 
@@ -38,12 +38,35 @@ pub struct Excerpt<'a> {
 #[derive(Clone, Copy)]
 pub enum Unit<'a> {
     Variables(Declaration<'a>),
-    Mtype { set: Option<Name<'a>>, names: &'a [Name<'a>] },
-    Typedef { name: Name<'a>, fields: &'a [Declaration<'a>] },
+    Mtype {
+        set: Option<Name<'a>>,
+        names: &'a [Name<'a>],
+    },
+    Typedef {
+        name: Name<'a>,
+        fields: &'a [Declaration<'a>],
+    },
     Process(&'a Process<'a>),
-    Never { head: Head<'a>, body: Body<'a> },
-    Ltl { head: Head<'a>, formula: &'a Expr<'a> },
-    Trace { head: Head<'a>, is_negated: bool, body: Body<'a> },
+    Never {
+        head: Head<'a>,
+        body: Body<'a>,
+    },
+    Ltl {
+        head: Head<'a>,
+        formula: &'a Expr<'a>,
+        excerpt: Excerpt<'a>,
+    },
+    /// Each condition comes with its text. `asked` says that it is from the options.
+    Words {
+        head: Head<'a>,
+        asked: bool,
+        words: Words<(&'a Expr<'a>, &'a str)>,
+    },
+    Trace {
+        head: Head<'a>,
+        is_negated: bool,
+        body: Body<'a>,
+    },
 }
 
 /// The keyword and name that open a claim.

@@ -3,7 +3,7 @@
 use racewalk_model::ir::{BinaryOp, UnaryOp};
 
 use super::ast::{Connective, Expr, ExprKind, Modality};
-use super::{Lost, Parsed, Parser};
+use super::{Logic, Lost, Parsed, Parser};
 use crate::diagnostics::{Pos, Problem};
 use crate::limits;
 use crate::token::{binary_operator, join};
@@ -49,11 +49,13 @@ impl<'a> Parser<'a, '_> {
     /// The binary operator that follows, how tightly it binds, and how many tokens it has.
     fn infix(&self) -> Option<(Infix, u8, usize)> {
         let plain = |text, length| binary_operator(text).map(|(op, binding)| (Infix::Plain(op), binding, length));
-        if self.in_formula {
+        if self.logic != Logic::None {
             let temporal = |connective, binding, length| Some((Infix::Temporal(connective), binding, length));
             match (self.text(), self.text_ahead(1)) {
-                ("->" | "implies", _) => return temporal(Connective::Implies, IMPLICATION, 1),
+                ("->", _) => return temporal(Connective::Implies, IMPLICATION, 1),
                 ("<", "->") => return temporal(Connective::Equivalent, IMPLICATION, 2),
+                _ if self.logic == Logic::Arrows => {}
+                ("implies", _) => return temporal(Connective::Implies, IMPLICATION, 1),
                 ("equivalent", _) => return temporal(Connective::Equivalent, IMPLICATION, 1),
                 ("U" | "until" | "stronguntil", _) => return temporal(Connective::Until, UNTIL, 1),
                 ("W" | "weakuntil", _) => return temporal(Connective::WeakUntil, UNTIL, 1),
@@ -124,7 +126,7 @@ impl<'a> Parser<'a, '_> {
 
     fn modality(&self) -> Option<(Modality, usize)> {
         match (self.text(), self.text_ahead(1)) {
-            _ if !self.in_formula => None,
+            _ if self.logic != Logic::Temporal => None,
             ("[", "]") => Some((Modality::Always, 2)),
             ("<", ">") => Some((Modality::Eventually, 2)),
             ("always", _) => Some((Modality::Always, 1)),

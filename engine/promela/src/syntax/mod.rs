@@ -22,6 +22,7 @@ use self::inline::{Call, Inline};
 pub use self::keywords::KEYWORDS;
 use crate::diagnostics::{Diagnostics, Problem};
 use crate::limits;
+use crate::preprocess::Preprocessed;
 use crate::token::{Kind, Token};
 
 /// How much text is lost to an error that has been reported.
@@ -31,6 +32,15 @@ enum Lost {
     /// The process, claim or global declaration.
     Unit,
     Everything,
+}
+
+/// Which operators there are besides Promela's.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Logic {
+    None,
+    /// `->` and `<->`.
+    Arrows,
+    Temporal,
 }
 
 type Parsed<T> = Result<T, Lost>;
@@ -44,7 +54,7 @@ struct Parser<'a, 'd> {
     depth: usize,
     /// Whether a line break can end a statement here: in a body, and outside round and square brackets.
     line_breaks_separate: bool,
-    in_formula: bool,
+    logic: Logic,
     structures: HashSet<&'a str>,
     proc_types: HashSet<&'a str>,
     inlines: HashMap<&'a str, Inline<'a>>,
@@ -62,8 +72,10 @@ struct Parser<'a, 'd> {
 }
 
 /// Gives a program even after errors, unless checking it would only blame their effects.
-pub fn parse<'a>(arena: &'a Bump, tokens: Vec<Token<'a>>, diagnostics: &mut Diagnostics) -> Option<Program<'a>> {
-    let mentions = mentions(&tokens);
+pub fn parse<'a>(arena: &'a Bump, text: Preprocessed<'a>, diagnostics: &mut Diagnostics) -> Option<Program<'a>> {
+    let Preprocessed { tokens, mut properties } = text;
+    let phrases = properties.iter_mut().flat_map(|property| property.words.conditions_mut());
+    let mentions = mentions(tokens.iter().chain(phrases.flat_map(|phrase| &phrase.tokens)));
     let end = tokens.last()?.pos;
     let mut parser = Parser {
         arena,
@@ -72,7 +84,7 @@ pub fn parse<'a>(arena: &'a Bump, tokens: Vec<Token<'a>>, diagnostics: &mut Diag
         at: 0,
         depth: 0,
         line_breaks_separate: false,
-        in_formula: false,
+        logic: Logic::None,
         structures: HashSet::new(),
         proc_types: HashSet::new(),
         inlines: HashMap::new(),
@@ -84,11 +96,12 @@ pub fn parse<'a>(arena: &'a Bump, tokens: Vec<Token<'a>>, diagnostics: &mut Diag
         remote_labels: Vec::new(),
         has_lost_names: false,
     };
-    let units = parser.units();
+    let mut units = parser.units();
+    units.extend(properties.into_iter().filter_map(|property| parser.property(property).ok()));
     (!parser.has_lost_names).then_some(Program { units, remote_labels: parser.remote_labels, mentions, end })
 }
 
-fn mentions(tokens: &[Token<'_>]) -> Mentions {
+fn mentions<'t>(tokens: impl Iterator<Item = &'t Token<'t>>) -> Mentions {
     let mut mentions = Mentions::default();
     for token in tokens {
         match token.text {

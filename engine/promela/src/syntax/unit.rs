@@ -1,8 +1,9 @@
 //! What a file is made of: processes, claims and global declarations.
 
-use super::ast::{Body, ExprKind, Head, Process, Unit};
-use super::{Lost, Parsed, Parser};
+use super::ast::{Body, Excerpt, Expr, ExprKind, Head, Name, Process, Unit};
+use super::{Logic, Lost, Parsed, Parser};
 use crate::diagnostics::Problem;
+use crate::preprocess::{Phrase, Stated};
 use crate::token::Kind;
 
 impl<'a> Parser<'a, '_> {
@@ -31,7 +32,7 @@ impl<'a> Parser<'a, '_> {
     /// Fails only if nothing more should be read.
     fn recovering_unit(&mut self) -> Parsed<Option<Unit<'a>>> {
         let start = self.at;
-        (self.line_breaks_separate, self.in_formula, self.misaligned) = (false, false, None);
+        (self.line_breaks_separate, self.logic, self.misaligned) = (false, Logic::None, None);
         self.openings.clear();
         self.unit().or_else(|lost| {
             self.skip_unit(start);
@@ -50,9 +51,13 @@ impl<'a> Parser<'a, '_> {
             }
             "ltl" => {
                 let head = self.head();
-                self.in_formula = true;
-                let formula = self.bracketed("{", "}", |this| this.expression().inspect(|_| while this.eat(";") {}))?;
-                Unit::Ltl { head, formula }
+                self.logic = Logic::Temporal;
+                self.bracketed("{", "}", |this| {
+                    let start = this.at;
+                    let unit = Unit::Ltl { head, formula: this.expression()?, excerpt: this.excerpt(start) };
+                    while this.eat(";") {}
+                    Ok(unit)
+                })?
             }
             _ if self.at_mtype_names() => self.mtype_names()?,
             _ if self.at_declaration() => Unit::Variables(self.declaration()?),
@@ -67,6 +72,24 @@ impl<'a> Parser<'a, '_> {
                 );
             }
         }))
+    }
+
+    /// Reads a property in plain words, after the model.
+    pub(super) fn property(&mut self, Stated { name, asked, span, words }: Stated<'a>) -> Parsed<Unit<'a>> {
+        let excerpt =
+            Excerpt { span, text: self.arena.alloc_str(&words.as_ref().map(|phrase| phrase.text).to_string()) };
+        let head = Head { name: name.map(|name| Name { text: name.text, pos: name.pos }), pos: span.into(), excerpt };
+        Ok(Unit::Words { head, asked, words: words.try_map(|phrase| self.condition(phrase))? })
+    }
+
+    fn condition(&mut self, Phrase { text, tokens }: Phrase<'a>) -> Parsed<(&'a Expr<'a>, &'a str)> {
+        (self.tokens, self.at, self.line_breaks_separate, self.logic) = (tokens, 0, false, Logic::Arrows);
+        let condition = self.expression()?;
+        if self.peek().kind == Kind::End {
+            Ok((condition, text))
+        } else {
+            Err(self.expected("the end of the condition"))
+        }
     }
 
     fn head(&mut self) -> Head<'a> {

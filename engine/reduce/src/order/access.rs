@@ -10,8 +10,10 @@ pub mod special {
     pub const COUNT: u128 = 2;
     /// The locals that other processes look at.
     pub const HELD: u128 = 4;
+    /// The locations and locals that the watcher looks at.
+    pub const WATCHED: u128 = 8;
     /// How many bits those take.
-    pub const BITS: usize = 3;
+    pub const BITS: usize = 4;
 }
 
 /// Ways in which shared things are used. Several things may share a bit, which can only make a conflict up.

@@ -4,6 +4,7 @@ use racewalk_model::ir::{Edge, Effect, Expr, Location, LocationId, Model, ProcTy
 
 use super::access::{Access, special};
 use super::resources::{Channels, Known, Resources, channel_bit};
+use super::watched::Watched;
 
 /// A location with more gates than this is not worth testing.
 const MOST_GATES: usize = 16;
@@ -46,6 +47,9 @@ pub struct Analysis<'a> {
     unborn: Vec<Access>,
     /// By type, the constant locals that its indexes and channels depend on.
     pub anchors: Vec<Vec<VarId>>,
+    watched: Watched,
+    /// Only fair runs count, so it matters in which states a process is ready to move.
+    pub fair: bool,
 }
 
 /// What trying one location's edges touches, before the rest of their steps is added.
@@ -62,7 +66,9 @@ impl<'a> Analysis<'a> {
     pub fn new(resources: Resources<'a>) -> Self {
         let model = resources.model;
         let anchors = (0..model.proc_types.len()).map(|index| anchors(&resources, ProcTypeId(index as u32))).collect();
-        let mut analysis = Self { resources, unborn: vec![Access::default(); model.proc_types.len()], anchors };
+        let (watched, fair) = (Watched::new(model), model.following().is_some_and(|following| following.fair));
+        let unborn = vec![Access::default(); model.proc_types.len()];
+        let mut analysis = Self { resources, unborn, anchors, watched, fair };
         let started = model.started_types();
         let mut settled = false;
         while !std::mem::replace(&mut settled, true) {
@@ -84,9 +90,7 @@ impl<'a> Analysis<'a> {
         let proc_type = &self.model()[id];
         let resumed = proc_type.resumed_locations();
         let removal = self.removal(id, known);
-        let touch = |location: LocationId, first: bool| {
-            self.touch(id, known, &proc_type.locations[location], first, resumed[location])
-        };
+        let touch = |location: LocationId, first: bool| self.touch(id, known, location, first, resumed[location]);
 
         // A step begins with one location's edges, and may go on with those of others.
         let continued =
@@ -118,8 +122,8 @@ impl<'a> Analysis<'a> {
     }
 
     /// `first` says that the location's edges begin the step, and `resumed` that they can also be inside one.
-    fn touch(&self, id: ProcTypeId, known: Known, location: &Location, first: bool, resumed: bool) -> Touch {
-        let mut touch = Touch::default();
+    fn touch(&self, id: ProcTypeId, known: Known, from: LocationId, first: bool, resumed: bool) -> Touch {
+        let (location, mut touch) = (&self.model()[id].locations[from], Touch::default());
         if let Some((_, provided)) = &self.model()[id].provided {
             self.add_expr(known, provided, &mut touch);
         }
@@ -140,6 +144,9 @@ impl<'a> Analysis<'a> {
                 }
             }
             touch.rivals.offers |= self.listens(known, &self.model()[id].locations[edge.target]);
+            if self.watched.is_changed_by(id, from, edge) {
+                touch.rivals.reads |= special::WATCHED;
+            }
         }
         touch
     }
@@ -166,10 +173,9 @@ impl<'a> Analysis<'a> {
         let own_end = Access { sends, receives, ..Access::default() };
         touch.add(own_end);
         touch.hands_over |= needs == Need::Room && channels.may_be_rendezvous;
-        if watching || reorders && needs == Need::Room {
-            touch.uses.watches |= channels.bits;
-            touch.uses.offers |= if channels.may_be_rendezvous { sends } else { 0 };
-        }
+        let watches = watching || reorders && needs == Need::Room;
+        touch.uses.watches |= if watches { channels.bits } else { 0 };
+        touch.uses.offers |= if channels.may_be_rendezvous && (watches || self.fair) { sends } else { 0 };
         // Only for the first edge of a step does the state tell whether it will be executable.
         if first && !reorders && channels.number.is_some() {
             touch.add_gate(channels, needs);

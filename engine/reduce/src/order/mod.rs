@@ -3,10 +3,14 @@
 //! Such steps are an ample set (Peled 1993): every error that is reachable at all is reachable after one of them. The
 //! test compares what the steps touch with everything that each other process may still touch from where it stands.
 //! It looks at array elements and at the two ends of a channel apart, so `xr`, `xs` and `local` would add nothing.
+//!
+//! The watcher counts as one more process that reads. So the steps are invisible to it, and they are chosen without a
+//! look at its location, which Siegel (2019) shows to be necessary.
 
 mod access;
 mod footprint;
 mod resources;
+mod watched;
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -15,9 +19,10 @@ use racewalk_jit::Compiled;
 use racewalk_model::interp::{Interpreter, State};
 use racewalk_model::ir::{LocationId, ProcTypeId, VarId};
 
-use self::access::Access;
+use self::access::{Access, special};
 use self::footprint::{Analysis, Footprints, Need};
 use self::resources::{Known, Resources, channel_bit};
+pub use self::watched::obstacle_to_order;
 
 /// A thread forgets the footprints that it has worked out once they cover this many locations.
 const CACHED_LOCATIONS: usize = 1 << 16;
@@ -34,6 +39,8 @@ pub struct Independence<'a> {
     key_offsets: Vec<Vec<usize>>,
     /// By type, whether footprints are worked out for each pid.
     by_pid: Vec<bool>,
+    /// All that the watcher reads.
+    watcher: Access,
 }
 
 /// One thread's footprints, by type, pid and the bytes of the locals that they depend on.
@@ -74,7 +81,11 @@ impl<'a> Independence<'a> {
         }
         let key_offsets =
             keys.iter().map(|key| key.iter().flat_map(|&var| compiled.local_range(var)).collect()).collect();
-        Self { analysis, keys, key_offsets, by_pid }
+        let mut watcher = Access { reads: special::WATCHED, ..Access::default() };
+        if let Some(id) = interpreter.model().watcher.as_ref().map(|watcher| watcher.proc_type) {
+            watcher |= analysis.footprints(id, Known::default()).locations[0].future;
+        }
+        Self { analysis, keys, key_offsets, by_pid, watcher }
     }
 
     /// Whether the steps of one of the `processes` of a state commute with whatever the others do before it moves.
@@ -89,6 +100,10 @@ impl<'a> Independence<'a> {
         let (id, location) = processes[pid];
         let own = &self.footprints(compiled, cache, vector, pid, id).locations[location];
         let mut rivals = own.rivals;
+        if rivals.meets(&self.watcher) {
+            return false;
+        }
+        let other_ends = Access { sends: rivals.receives, receives: rivals.sends, ..Access::default() };
         for gate in &own.gates {
             let Some((length, capacity)) = compiled.channel_fill(vector, gate.channel) else { return false };
             match gate.needs {
@@ -98,12 +113,22 @@ impl<'a> Independence<'a> {
             }
         }
         // A neighbour is the likeliest rival.
-        rivals == Access::default()
+        let commutes = rivals == Access::default()
             || (pid + 1..processes.len()).chain((0..pid).rev()).all(|other| {
                 let (id, location) = processes[other];
                 let theirs = self.footprints(compiled, cache, vector, other, id);
                 !(rivals.meets(&theirs.locations[location].future) || other > pid && rivals.meets(&theirs.removal))
-            })
+            });
+        if !commutes || !self.analysis.fair || other_ends == Access::default() {
+            return commutes;
+        }
+        // Early sends could keep a channel from ever being empty. A receiver that always loses to another would then be
+        // ready all the time, and a fair run would look unfair. The same goes for early receives.
+        let users = processes.iter().enumerate().map(|(other, &(id, location))| {
+            let future = self.footprints(compiled, cache, vector, other, id).locations[location].future;
+            usize::from(other_ends.meets(&future)) * (1 + usize::from(future.writes & special::BIRTHS != 0))
+        });
+        users.sum::<usize>() <= 1
     }
 
     #[inline]

@@ -1,0 +1,62 @@
+//! The options that say what to check.
+
+use racewalk_proto::v1;
+use racewalk_proto::v1::property::Kind;
+
+const HEADING: &str = "What to check [default: all that the model states; E and F are Promela expressions]";
+
+#[derive(clap::Args)]
+pub struct Properties {
+    /// Assertions, end states and run-time errors
+    #[arg(long, help_heading = HEADING)]
+    safety: bool,
+
+    /// E is true in every state
+    #[arg(long, value_name = "E", allow_hyphen_values = true, help_heading = HEADING)]
+    always: Vec<String>,
+
+    /// E is true in no state
+    #[arg(long, value_name = "E", allow_hyphen_values = true, help_heading = HEADING)]
+    never: Vec<String>,
+
+    /// Some run makes E true; shows one
+    #[arg(long, value_name = "E", allow_hyphen_values = true, help_heading = HEADING)]
+    reachable: Vec<String>,
+
+    /// Every run makes E true
+    #[arg(long, value_name = "E", allow_hyphen_values = true, help_heading = HEADING)]
+    eventually: Vec<String>,
+
+    /// Whenever E is true, F is true then or later
+    #[arg(long, num_args = 2, value_names = ["E", "F"], allow_hyphen_values = true, help_heading = HEADING)]
+    leads_to: Vec<String>,
+
+    /// The model's ltl block, never claim or property of this name
+    #[arg(long, value_name = "NAME", help_heading = HEADING)]
+    claim: Vec<String>,
+
+    /// No run goes on for ever without passing progress labels
+    #[arg(long, help_heading = HEADING)]
+    non_progress: bool,
+
+    /// No run passes accept labels for ever
+    #[arg(long, help_heading = HEADING)]
+    accept_cycles: bool,
+}
+
+impl Properties {
+    pub fn all(&self) -> Vec<v1::Property> {
+        let each = |texts: &[String], kind: fn(String) -> Kind| texts.iter().cloned().map(kind).collect::<Vec<Kind>>();
+        let leads_to = |[cause, effect]: [String; 2]| Kind::LeadsTo(v1::LeadsTo { cause, effect });
+        let kinds = (self.safety.then_some(Kind::Safety(v1::Safety {})).into_iter())
+            .chain(each(&self.always, Kind::Always))
+            .chain(each(&self.never, Kind::Never))
+            .chain(each(&self.reachable, Kind::Reachable))
+            .chain(each(&self.eventually, Kind::Eventually))
+            .chain(self.leads_to.as_chunks().0.iter().cloned().map(leads_to))
+            .chain(each(&self.claim, Kind::Claim))
+            .chain(self.accept_cycles.then_some(Kind::AcceptCycles(v1::AcceptCycles {})))
+            .chain(self.non_progress.then_some(Kind::NonProgress(v1::NonProgress {})));
+        kinds.map(|kind| v1::Property { kind: Some(kind) }).collect()
+    }
+}

@@ -1,0 +1,121 @@
+//! Properties in plain words, from the model's comments and from the options.
+//!
+//! A line of a comment states one if it starts with `racewalk:` or `racewalk(name):`. Macros are expanded in it as they
+//! stand at the end of the model, so a property can be anywhere.
+
+use racewalk_report::{Span, Words};
+
+use super::lexer::Lexer;
+use super::{Halt, Preprocessor};
+use crate::diagnostics::Problem;
+use crate::token::{Kind, Token, join};
+
+/// The word that begins a property in a comment.
+pub const MARK: &str = "racewalk";
+const FORMS: &str = "write `always E`, `never E`, `reachable E`, `eventually E` or `E leads to F`";
+
+/// A property whose conditions are still tokens.
+pub struct Stated<'a> {
+    pub name: Option<Token<'a>>,
+    /// It comes from the options.
+    pub asked: bool,
+    pub span: Span,
+    pub words: Words<Phrase<'a>>,
+}
+
+/// The text of one condition.
+pub struct Phrase<'a> {
+    /// As it was written, on one line.
+    pub text: &'a str,
+    /// The last, and only the last, is of [`Kind::End`].
+    pub tokens: Vec<Token<'a>>,
+}
+
+impl<'a> Preprocessor<'a, '_> {
+    /// Those of the comments, and then those that are asked for.
+    pub(super) fn properties(&mut self, asked: &[&Words<String>]) -> Result<Vec<Stated<'a>>, Halt> {
+        let mut properties = Vec::new();
+        let mut comments = std::mem::take(&mut self.marked_comments);
+        // A file can be included twice.
+        comments.sort();
+        comments.dedup();
+        for (comment, text) in comments {
+            let mut start = comment.start;
+            for line in text[comment.start as usize..comment.end as usize].split_inclusive('\n') {
+                let end = start + line.len() as u32;
+                let bare = line.trim_start_matches([' ', '\t', '*', '/', '!']);
+                if bare.starts_with(MARK) {
+                    properties.extend(self.in_comment(text, Span { start: end - bare.len() as u32, end, ..comment })?);
+                }
+                start = end;
+            }
+        }
+        for words in asked {
+            properties.push(self.in_options(words)?);
+        }
+        Ok(properties)
+    }
+
+    fn in_comment(&mut self, text: &'a str, line: Span) -> Result<Option<Stated<'a>>, Halt> {
+        let tokens = self.tokens_of(text, line);
+        let texts: Vec<&str> = tokens.iter().map(|token| token.text).collect();
+        let (name, skipped) = match texts[..] {
+            [MARK, ":", ..] => (None, 2),
+            [MARK, "(", _, ")", ":", ..] if tokens[2].kind == Kind::Word => (Some(tokens[2]), 5),
+            _ => return Ok(None),
+        };
+        // Stars may decorate the end of a comment.
+        let length = texts.iter().rposition(|&text| !matches!(text, "*" | ";")).map_or(0, |last| last + 1);
+        let (body, texts) = (&tokens[skipped..length], &texts[skipped..length]);
+        let link = (0..texts.len()).find_map(|at| match texts[at..] {
+            ["leads", "to", ..] => Some(at..at + 2),
+            ["leads", "-", "to", ..] => Some(at..at + 3),
+            _ => None,
+        });
+        let span = join(body.first().unwrap_or(&tokens[0]).pos.span, tokens[length - 1].pos.span);
+        let words = match (link, texts.first().copied()) {
+            (Some(link), _) => Words::LeadsTo(&body[..link.start], &body[link.end..]),
+            (_, Some("always")) => Words::Always(&body[1..]),
+            (_, Some("never")) => Words::Never(&body[1..]),
+            (_, Some("reachable")) => Words::Reachable(&body[1..]),
+            (_, Some("eventually")) => Words::Eventually(&body[1..]),
+            _ => {
+                let message = format!("a comment that starts with `{MARK}:` must state a property");
+                self.diagnostics.report(Problem::error("syntax", span.into(), message).help(FORMS));
+                return Ok(None);
+            }
+        };
+        Ok(Some(Stated {
+            name,
+            asked: false,
+            span,
+            words: words.try_map(|tokens| self.phrase(tokens.to_vec(), span))?,
+        }))
+    }
+
+    fn in_options(&mut self, words: &Words<String>) -> Result<Stated<'a>, Halt> {
+        let words = words.as_ref().map(|condition| condition.replace(['\r', '\n'], " "));
+        let (file, text) = self.add_source("<command line>", words.to_string());
+        let whole = Span { file, start: 0, end: text.len() as u32 };
+        let at_end = |condition: String| Span { start: whole.end - condition.len() as u32, ..whole };
+        let spans = match words {
+            Words::LeadsTo(cause, effect) => Words::LeadsTo(Span { end: cause.len() as u32, ..whole }, at_end(effect)),
+            words => words.map(at_end),
+        };
+        let words = spans.try_map(|span| self.phrase(self.tokens_of(text, span), whole))?;
+        Ok(Stated { name: None, asked: true, span: whole, words })
+    }
+
+    fn tokens_of(&self, text: &'a str, span: Span) -> Vec<Token<'a>> {
+        let mut lexer = Lexer::within(self.arena, text, span);
+        std::iter::from_fn(|| Some(lexer.token()).filter(|token| token.kind != Kind::End)).collect()
+    }
+
+    fn phrase(&mut self, written: Vec<Token<'a>>, property: Span) -> Result<Phrase<'a>, Halt> {
+        let text = self.arena.alloc_str(&super::spell(&written));
+        let mut tokens = self.expand_all(written)?;
+        let nothing = Lexer::new(self.arena, property.file, "").token();
+        tokens.push(Token { pos: property.into(), shown: property, ..nothing });
+        Ok(Phrase { text, tokens })
+    }
+}

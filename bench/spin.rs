@@ -1,7 +1,7 @@
 //! Running SPIN at its best.
 
 use std::path::Path;
-use std::process::Command;
+use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
 use tempfile::TempDir;
@@ -72,7 +72,7 @@ impl<'a> Pan<'a> {
             Goal::Safety => pan.arg("-c0"),
             Goal::Claim { name, fair } => pan.args(["-a", "-N", name]).args(fair.then_some("-f")),
         };
-        timed(pan.env("GLIBC_TUNABLES", "glibc.malloc.hugetlb=1").current_dir(&self.folder))
+        timed(pan.stderr(Stdio::null()).env("GLIBC_TUNABLES", "glibc.malloc.hugetlb=1").current_dir(&self.folder))
     }
 
     fn compile(&self, vector_bytes: u32) -> Result<()> {

@@ -6,17 +6,17 @@
 
 mtype = { candidate, elected };
 chan link[N] = [N] of { mtype, byte };
-bool dealt[N];
+bool dealt[N] = { true, false };
 byte leaders, informed;
 
 active [N] proctype node() {
   byte own, heard;
   atomic {
-    do
-    :: own < N - 1 && !dealt[own] -> break
-    :: own < N - 1 -> own++
-    :: own == N - 1 -> if :: dealt[own] -> own = 0; do :: dealt[own] -> own++ :: else -> break od :: else fi; break
-    od;
+    /* The ring has no beginning, so node 0 may as well have the number 0. */
+    if
+    :: _pid > 0 -> select (own : 1 .. N - 1); do :: dealt[own] -> own = (own + 1) % N :: else -> break od
+    :: else
+    fi;
     dealt[own] = true
   }
   link[(_pid + 1) % N]!candidate, own;

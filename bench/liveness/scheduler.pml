@@ -1,7 +1,7 @@
 /* A ring of cyclers, each of which starts its task in turn, once the task's last run has ended. */
 
 #ifndef N
-#define N 14
+#define N 15
 #endif
 
 bool running[N];

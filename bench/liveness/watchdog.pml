@@ -4,9 +4,9 @@
 #ifndef N
 #define N 4
 #endif
-#define JOBS 4
+#define JOBS_EACH 4
 
-byte queue[N] = { JOBS }, rounds;
+byte queue[N] = JOBS_EACH, rounds;
 bool counting;
 
 active [N] proctype worker() {
@@ -25,7 +25,7 @@ active proctype watchdog() {
   :: counting = true;
      for (at : 0 .. N - 1) { seen = (seen + queue[at]) % 8 }
      counting = false;
-     rounds = (rounds + (seen == JOBS)) % 2;
+     rounds = (rounds + (seen == N * JOBS_EACH % 8)) % 2;
      seen = 0;
      rounds < 2
   od

@@ -11,6 +11,8 @@ mod limits;
 #[cfg(feature = "engine")]
 mod models;
 mod options;
+#[cfg(feature = "engine")]
+mod properties;
 mod run;
 #[cfg(all(feature = "engine", unix))]
 mod signals;

@@ -167,23 +167,6 @@ fn a_choice_among_hundreds_keeps_its_else_and_its_escape() {
 }
 
 #[test]
-fn a_property_that_is_not_checked_prevents_verified() {
-    let model = "bit x; active proctype P() { progress: accept: x = 1 } ltl soon { <> x }";
-    let all = report(model, |_| {});
-    let verdicts: Vec<_> = all.checks.iter().map(|check| (check.name.as_str(), check.reason)).collect();
-    let unchecked = Some(Reason::NotChecked);
-    assert_eq!(
-        verdicts,
-        [("safety", None), ("soon", unchecked), ("accept_cycles", unchecked), ("non_progress", unchecked)]
-    );
-    assert_eq!(all.verdict, Verdict::Incomplete);
-    assert_eq!(
-        report(model, |job| job.options.selection = racewalk_report::Selection::Safety).verdict,
-        Verdict::Verified
-    );
-}
-
-#[test]
 fn only_a_whole_search_lists_what_is_unreached() {
     let model = "byte x; init { x++; x++; if :: x == 9 -> assert(false) :: else fi }";
     let listed = |check: Check| check.unreached.into_iter().map(|u| (u.statement, u.assertion)).collect::<Vec<_>>();

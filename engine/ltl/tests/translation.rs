@@ -101,7 +101,7 @@ fn assuming_fairness(assumptions: usize) -> Formula {
 
 #[test]
 fn assumptions_of_fairness_cost_one_state_each() {
-    assert_eq!(Automaton::of_violations(&assuming_fairness(8)).unwrap().states.len(), 10);
+    assert_eq!(Automaton::of_violations(&assuming_fairness(8)).unwrap().states.len(), 11);
 }
 
 #[test]

@@ -99,7 +99,7 @@ fn formulas_group_as_in_spin() {
     for (bare, bracketed) in pairs {
         assert_eq!(formula(bare), formula(bracketed), "{bare}");
     }
-    assert_ne!(formula("p -> q -> r"), formula("p -> (q -> r)"));
+    assert_ne!(formula("p -> q -> <> r"), formula("p -> (q -> <> r)"));
     assert!(matches!(formula("!p && (x > 0 || q)"), Formula::Atom(_)));
 }
 

@@ -71,6 +71,7 @@ fn search(model: &Model) -> Vec<String> {
     let describe = |fault: &Fault| match *fault {
         Fault::InvalidEnd => fault.kind().name().to_owned(),
         Fault::At(kind, site) => format!("{} on line {}", kind.name(), model.sources.line(model[site].span)),
+        Fault::Watcher(..) | Fault::Cycle => unreachable!("there is no watcher"),
     };
     let faults: BTreeSet<String> = found.faults.keys().map(describe).collect();
     std::iter::once(format!("{} states, {} transitions", found.states, found.transitions)).chain(faults).collect()

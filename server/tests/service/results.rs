@@ -16,6 +16,7 @@ async fn steps_received(trace: Vec<Step>) -> Vec<v1::Step> {
             place,
             trace,
             shortest: true,
+            cycle: None,
             values: vec![],
             processes: vec![],
         };

@@ -136,21 +136,7 @@ pub fn until_cancelled() -> Config {
 }
 
 pub fn check(verdict: Verdict) -> Check {
-    Check {
-        name: "safety".to_owned(),
-        description: String::new(),
-        verdict,
-        reason: None,
-        states: 0,
-        transitions: 0,
-        depth: 0,
-        memory: 0,
-        elapsed: Duration::ZERO,
-        errors: Vec::new(),
-        reductions: vec![],
-        spreads: vec![],
-        unreached: Vec::new(),
-    }
+    Check { verdict, ..Check::new("safety", "") }
 }
 
 pub fn done(check: Check) -> Outcome {

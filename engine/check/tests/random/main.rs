@@ -4,7 +4,10 @@
 
 mod back_ends;
 mod generate;
+mod liveness;
+mod looping;
 mod reduction;
+mod slow;
 mod spin;
 mod text;
 
@@ -53,14 +56,14 @@ fn check_with(source: &str, adjust: impl FnOnce(&mut Job)) -> Result<Check, Stri
 }
 
 /// Compares on each seed's model, and gives how many were the same.
-fn run(usual_seeds: Range<u64>, compare: impl Fn(&str) -> Comparison) -> usize {
+fn run(usual_seeds: Range<u64>, generate: fn(u64) -> text::Text, compare: impl Fn(&str) -> Comparison) -> usize {
     let seeds = std::env::var("RANDOM_SEEDS").map_or(usual_seeds, |range| {
         let (start, end) = range.split_once("..").expect("RANDOM_SEEDS is a range");
         start.parse().unwrap()..end.parse().unwrap()
     });
     let mut tally: BTreeMap<&str, usize> = BTreeMap::new();
     for seed in seeds {
-        let model = generate::model(seed);
+        let model = generate(seed);
         let outcome = match compare(&model.to_string()) {
             Comparison::Same => "same",
             Comparison::Skipped(reason) => reason,
@@ -83,17 +86,22 @@ fn run(usual_seeds: Range<u64>, compare: impl Fn(&str) -> Comparison) -> usize {
 
 #[test]
 fn compiled_code_agrees_with_the_interpreter() {
-    assert!(run(0..400, back_ends::compare) >= 300, "too few of the models are valid");
+    assert!(run(0..400, generate::model, back_ends::compare) >= 300, "too few of the models are valid");
 }
 
 #[test]
 fn reduction_keeps_every_error() {
-    assert!(run(0..500, reduction::compare) >= 100, "too few of the models are reduced by half");
+    assert!(run(0..500, generate::model, reduction::compare) >= 100, "too few of the models are reduced by half");
+}
+
+#[test]
+fn properties_of_runs_agree_with_a_slow_checker() {
+    assert!(run(0..250, looping::model_with_formula, liveness::compare) >= 10, "fairness decides too few of the pairs");
 }
 
 #[test]
 #[ignore = "needs SPIN, and the path of spin_oracle.py in SPIN_ORACLE"]
 fn racewalk_agrees_with_spin() {
     let oracle = std::env::var_os("SPIN_ORACLE").expect("SPIN_ORACLE is the path of spin_oracle.py");
-    assert!(run(0..1300, |source| spin::compare(Path::new(&oracle), source)) > 0);
+    assert!(run(0..1300, generate::model, |source| spin::compare(Path::new(&oracle), source)) > 0);
 }

@@ -189,12 +189,16 @@ impl<'a> Preprocessor<'a, '_> {
 
     fn close_file(&mut self, unclosed_comment: Option<Span>, outer_conditionals: usize) {
         self.open_files.pop();
-        if let Some(span) = unclosed_comment {
-            let problem = Problem::error("unclosed", span.into(), "this comment is never closed");
-            self.diagnostics.report(problem.help("end it with `*/`"));
-        }
+        self.check_comment(unclosed_comment);
         for conditional in self.conditionals.split_off(outer_conditionals) {
             self.diagnostics.report(Problem::error("unclosed", conditional.pos, "this conditional has no `#endif`"));
+        }
+    }
+
+    fn check_comment(&mut self, unclosed: Option<Span>) {
+        if let Some(span) = unclosed {
+            let problem = Problem::error("unclosed", span.into(), "this comment is never closed");
+            self.diagnostics.report(problem.help("end it with `*/`"));
         }
     }
 

@@ -57,6 +57,9 @@ impl<'a> Preprocessor<'a, '_> {
     }
 
     fn in_comment(&mut self, text: &'a str, line: Span) -> Result<Option<Stated<'a>>, Halt> {
+        if !text[line.start as usize + MARK.len()..line.end as usize].trim_start().starts_with([':', '(']) {
+            return Ok(None);
+        }
         let tokens = self.tokens_of(text, line);
         let texts: Vec<&str> = tokens.iter().map(|token| token.text).collect();
         let (name, skipped) = match texts[..] {
@@ -102,13 +105,15 @@ impl<'a> Preprocessor<'a, '_> {
             Words::LeadsTo(cause, effect) => Words::LeadsTo(Span { end: cause.len() as u32, ..whole }, at_end(effect)),
             words => words.map(at_end),
         };
-        let words = spans.try_map(|span| self.phrase(self.tokens_of(text, span), whole))?;
+        let words = spans.map(|span| self.tokens_of(text, span)).try_map(|tokens| self.phrase(tokens, whole))?;
         Ok(Stated { name: None, asked: true, span: whole, words })
     }
 
-    fn tokens_of(&self, text: &'a str, span: Span) -> Vec<Token<'a>> {
+    fn tokens_of(&mut self, text: &'a str, span: Span) -> Vec<Token<'a>> {
         let mut lexer = Lexer::within(self.arena, text, span);
-        std::iter::from_fn(|| Some(lexer.token()).filter(|token| token.kind != Kind::End)).collect()
+        let tokens = std::iter::from_fn(|| Some(lexer.token()).filter(|token| token.kind != Kind::End)).collect();
+        self.check_comment(lexer.unclosed_comment);
+        tokens
     }
 
     fn phrase(&mut self, written: Vec<Token<'a>>, property: Span) -> Result<Phrase<'a>, Halt> {

@@ -11,6 +11,8 @@ mod components;
 mod graph;
 mod lasso;
 mod record;
+#[cfg(test)]
+mod tests;
 mod tour;
 
 use std::collections::BTreeSet;

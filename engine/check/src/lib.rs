@@ -30,6 +30,19 @@ pub fn run(job: &Job, control: &Control, progress: &(dyn Fn(Progress) + Sync)) -
     check(&Session::start(job, control, progress)).unwrap_or_else(Outcome::Failed)
 }
 
+/// Only reads a job's model. The report has no checks, and is `Verified` unless the model is rejected.
+pub fn analyze(job: &Job) -> Outcome {
+    let translation = match job.input.language {
+        Language::Promela => racewalk_promela::translate(&job.input),
+    };
+    let (verdict, diagnostics) = match translation {
+        Translation::Accepted(_, warnings) => (Verdict::Verified, warnings),
+        Translation::Rejected(diagnostics) => (Verdict::Rejected, diagnostics),
+        Translation::NeedFiles(paths) => return Outcome::NeedFiles(paths),
+    };
+    Outcome::Done(Report { verdict, checks: Vec::new(), diagnostics })
+}
+
 fn check(session: &Session) -> Result<Outcome, String> {
     let Job { input, options, .. } = session.job;
     let translation = match input.language {

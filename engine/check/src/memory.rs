@@ -10,6 +10,8 @@ pub fn default_memory() -> u64 {
     let machine =
         System::new_with_specifics(RefreshKind::nothing().with_memory(MemoryRefreshKind::nothing().with_ram()));
     let membership = fs::read_to_string("/proc/self/cgroup").unwrap_or_default();
+    // A process that may open no file is told that the machine has no memory at all.
+    let machine = machine.ok().filter(|machine| machine.total_memory() > 0);
     let on_machine = machine.map_or(u64::MAX, |machine| machine.available_memory());
     let free = cgroup_room(Path::new("/sys/fs/cgroup"), &membership).min(on_machine);
     // A table that grows is mapped twice for a while, and stacks and the allocator reserve far more than they use.

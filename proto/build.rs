@@ -10,7 +10,7 @@ const SHOWN_AS_JSON: [&str; 6] = ["Action", "Binding", "Change", "Place", "Stand
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=racewalk");
     let mut compiler = protox::Compiler::new(["."])?;
-    compiler.include_source_info(true).include_imports(true).open_file("racewalk/v1/checker.proto")?;
+    compiler.include_source_info(true).include_imports(true).open_file("racewalk/v1/admin.proto")?;
     fs::write(PathBuf::from(env::var("OUT_DIR")?).join("descriptors.bin"), compiler.encode_file_descriptor_set())?;
 
     let mut generator = tonic_prost_build::configure().build_transport(false);

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use racewalk_proto::v1;
 
+use crate::connection::ServerArgs;
 use crate::properties::Properties;
 
 /// The options of `racewalk check`.
@@ -53,7 +54,7 @@ pub struct CheckArgs {
     threads: Option<u32>,
 
     /// Stop at this much memory, such as 512M or 4G [default: what is free]
-    #[arg(long, value_name = "SIZE", value_parser = size, help_heading = "Limits")]
+    #[arg(long, value_name = "SIZE", value_parser = racewalk_proto::parse_size, help_heading = "Limits")]
     memory: Option<u64>,
 
     /// Stop after this long, such as 500ms, 30s or 2h
@@ -64,13 +65,8 @@ pub struct CheckArgs {
     #[arg(long, value_name = "N", help_heading = "Limits")]
     max_states: Option<u64>,
 
-    /// Run the job on this server instead of here
-    #[arg(long, value_name = "URL", env = "RACEWALK_SERVER", help_heading = "Server")]
-    pub(crate) server: Option<String>,
-
-    /// The server's token
-    #[arg(long, env = "RACEWALK_TOKEN", hide_env_values = true, help_heading = "Server")]
-    pub(crate) token: Option<String>,
+    #[command(flatten)]
+    pub(crate) server: ServerArgs,
 }
 
 impl CheckArgs {
@@ -107,22 +103,6 @@ fn define(text: &str) -> Result<v1::Define, &'static str> {
     }
 }
 
-/// K, M, G and T are powers of 1024, however they are spelt.
-fn size(text: &str) -> Result<u64, &'static str> {
-    const EXPECTED: &str = "expected a size such as 512M or 1.5G";
-    let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
-    let shift = match unit.to_ascii_uppercase().as_str() {
-        "" | "B" => 0,
-        "K" | "KB" | "KIB" => 10,
-        "M" | "MB" | "MIB" => 20,
-        "G" | "GB" | "GIB" => 30,
-        "T" | "TB" | "TIB" => 40,
-        _ => return Err(EXPECTED),
-    };
-    let bytes = number.trim().parse::<f64>().map_err(|_| EXPECTED)? * (1_u64 << shift) as f64;
-    if bytes >= 1.0 { Ok(bytes as u64) } else { Err(EXPECTED) }
-}
-
 fn duration(text: &str) -> Result<prost_types::Duration, Box<dyn std::error::Error + Send + Sync>> {
     Ok(humantime::parse_duration(text)?.try_into()?)
 }
@@ -130,17 +110,6 @@ fn duration(text: &str) -> Result<prost_types::Duration, Box<dyn std::error::Err
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn sizes_are_binary() {
-        assert_eq!(
-            ["100", "2k", "512M", "512 MiB", "1.5GB"].map(size),
-            [100, 2048, 512 << 20, 512 << 20, 3 << 29].map(Ok)
-        );
-        for wrong in ["", "M", "0", "-1G", "12Q", "1e3", "inf"] {
-            assert!(size(wrong).is_err(), "{wrong}");
-        }
-    }
 
     #[test]
     fn a_macro_is_split_at_its_first_equals_sign() {

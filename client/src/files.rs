@@ -73,6 +73,11 @@ impl ModelFiles {
         self.input.clone()
     }
 
+    /// Whether the server might ask for more.
+    pub fn has_includes(&self) -> bool {
+        self.texts.values().any(|file| includes::includes(&file.text).next().is_some())
+    }
+
     /// Adds the files that the server asks for, or the news that they do not exist.
     pub fn supply(&mut self, paths: &[String]) -> Result<(), Failure> {
         let mut wanted: BTreeSet<_> = paths.iter().map(String::as_str).collect();

@@ -1,25 +1,21 @@
 //! The calls that take a model to its answer.
 
-use std::time::Duration;
-
 use prost::Message;
 use racewalk_proto::MAX_REQUEST_BYTES;
 use racewalk_proto::v1::{self, event, outcome};
 use tokio::sync::watch;
-use tonic::{Code, Status};
+use tonic::Status;
 
 use crate::connection::Client;
 use crate::files::ModelFiles;
 use crate::report::{Failure, Report};
-
-/// The waits, in milliseconds, before each new try of a call whose connection broke.
-const RETRY_WAITS: [u64; 6] = [0, 100, 250, 500, 1000, 2000];
+use crate::retry::retrying;
 
 /// Submits the model, again with more files for as long as the server needs them, and fetches the report.
 ///
 /// The job is cancelled once for each rise of `cancellations`.
 pub async fn run(
-    mut client: Client,
+    client: Client,
     mut files: ModelFiles,
     options: v1::Options,
     limits: v1::Limits,
@@ -27,34 +23,60 @@ pub async fn run(
     mut on_event: impl FnMut(&event::Kind),
 ) -> Result<Report, Failure> {
     loop {
-        let request =
-            v1::SubmitJobRequest { input: Some(files.input()), options: Some(options.clone()), limits: Some(limits) };
-        if request.encoded_len() > MAX_REQUEST_BYTES {
-            return Err(crate::files::too_large_together());
-        }
-        let job_id = client.submit_job(request).await?.into_inner().job_id;
-        let job = Submitted { client: client.clone(), job_id };
+        let job = submit(&client, &files, options.clone(), limits).await?;
         let outcome = tokio::select! {
             outcome = job.watch(&mut on_event) => outcome?,
             Err(status) = job.forward(cancellations.clone()) => return Err(status.into()),
         };
         match outcome.kind {
-            Some(outcome::Kind::Answer(answer)) => return Ok(retrying(async || job.fetch(&answer).await).await?),
             Some(outcome::Kind::NeedFiles(need)) => files.supply(&need.paths)?,
-            Some(outcome::Kind::Failure(message)) => return Err(Failure::NotRun(message)),
-            None => return Err(Failure::not_run("the job ended in a way that this client does not know")),
+            _ => return job.report(outcome).await,
         }
     }
 }
 
-struct Submitted {
-    client: Client,
-    job_id: String,
+/// Adds the files that the model includes, so that a job which nobody waits for has them all.
+pub async fn gather(client: &Client, files: &mut ModelFiles) -> Result<(), Failure> {
+    while files.has_includes() {
+        let request = within_limit(v1::AnalyzeRequest { input: Some(files.input()) })?;
+        let analysis = retrying(async || client.clone().analyze(request.clone()).await).await?.into_inner();
+        let Some(need) = analysis.need_files else { break };
+        files.supply(&need.paths)?;
+    }
+    Ok(())
+}
+
+/// However often the call has to be repeated, it makes one job.
+pub async fn submit(
+    client: &Client,
+    files: &ModelFiles,
+    options: v1::Options,
+    limits: v1::Limits,
+) -> Result<Submitted, Failure> {
+    let random = getrandom::u64().map_err(|error| Failure::not_run(format!("there are no random numbers: {error}")))?;
+    let request = within_limit(v1::SubmitJobRequest {
+        input: Some(files.input()),
+        options: Some(options),
+        limits: Some(limits),
+        request_id: format!("{random:x}"),
+    })?;
+    let job_id = retrying(async || client.clone().submit_job(request.clone()).await).await?.into_inner().job_id;
+    Ok(Submitted { client: client.clone(), job_id })
+}
+
+fn within_limit<M: Message>(request: M) -> Result<M, Failure> {
+    if request.encoded_len() > MAX_REQUEST_BYTES { Err(crate::files::too_large_together()) } else { Ok(request) }
+}
+
+/// A job that a server has.
+pub struct Submitted {
+    pub client: Client,
+    pub job_id: String,
 }
 
 impl Submitted {
     /// Follows the job to its end. A stream that breaks is picked up after the last event seen.
-    async fn watch(&self, on_event: &mut impl FnMut(&event::Kind)) -> Result<v1::Outcome, Status> {
+    pub async fn watch(&self, on_event: &mut impl FnMut(&event::Kind)) -> Result<v1::Outcome, Status> {
         let mut request = v1::WatchJobRequest { job_id: self.job_id.clone(), after_sequence: 0 };
         loop {
             // Each stream that brings an event earns a fresh set of tries.
@@ -79,13 +101,39 @@ impl Submitted {
 
     /// Passes the user's cancellations on, including those that came before the job existed.
     async fn forward(&self, mut cancellations: watch::Receiver<u32>) -> Result<(), Status> {
-        let request = v1::CancelJobRequest { job_id: self.job_id.clone() };
         let mut sent = 0;
         while cancellations.wait_for(|&count| count > sent).await.is_ok() {
-            retrying(async || self.client.clone().cancel_job(request.clone()).await).await?;
+            self.cancel().await?;
             sent += 1;
         }
         Ok(())
+    }
+
+    pub async fn cancel(&self) -> Result<(), Status> {
+        let request = v1::CancelJobRequest { job_id: self.job_id.clone() };
+        retrying(async || self.client.clone().cancel_job(request.clone()).await).await.map(drop)
+    }
+
+    pub async fn info(&self) -> Result<v1::JobInfo, Status> {
+        let request = v1::GetJobRequest { job_id: self.job_id.clone() };
+        Ok(retrying(async || self.client.clone().get_job(request.clone()).await).await?.into_inner())
+    }
+
+    pub async fn delete(&self) -> Result<(), Status> {
+        let request = v1::DeleteJobRequest { job_id: self.job_id.clone() };
+        retrying(async || self.client.clone().delete_job(request.clone()).await).await.map(drop)
+    }
+
+    /// The report of the job, which has ended with this outcome.
+    pub async fn report(&self, outcome: v1::Outcome) -> Result<Report, Failure> {
+        match outcome.kind {
+            Some(outcome::Kind::Answer(answer)) => Ok(retrying(async || self.fetch(&answer).await).await?),
+            Some(outcome::Kind::NeedFiles(need)) => {
+                Err(Failure::NotRun(format!("the job was submitted without {}", need.paths.join(", "))))
+            }
+            Some(outcome::Kind::Failure(message)) => Err(Failure::NotRun(message)),
+            None => Err(Failure::not_run("the job ended in a way that this client does not know")),
+        }
     }
 
     async fn fetch(&self, answer: &v1::Answer) -> Result<Report, Status> {
@@ -99,21 +147,6 @@ impl Submitted {
         }
         Ok(report)
     }
-}
-
-/// Repeats a call while it fails in one of the ways in which gRPC reports a broken connection.
-async fn retrying<T>(call: impl AsyncFn() -> Result<T, Status>) -> Result<T, Status> {
-    for wait in RETRY_WAITS {
-        match call().await {
-            Err(status)
-                if matches!(status.code(), Code::Unavailable | Code::Unknown | Code::Internal | Code::Cancelled) =>
-            {
-                tokio::time::sleep(Duration::from_millis(wait)).await;
-            }
-            settled => return settled,
-        }
-    }
-    call().await
 }
 
 #[cfg(test)]

@@ -1,4 +1,4 @@
-//! `racewalk check`: sends a model to the service, follows the job, and shows the answer.
+//! The command line: sends a model to the service, follows the job, and shows the answer.
 //!
 //! It knows the API and nothing of the engine, so it builds alone on any system.
 
@@ -8,8 +8,11 @@ mod files;
 mod includes;
 mod interrupt;
 mod job;
+mod login;
+mod manage;
 mod properties;
 mod report;
+mod retry;
 mod show;
 
 use std::ffi::OsString;
@@ -18,7 +21,9 @@ use std::process::ExitCode;
 
 pub use args::CheckArgs;
 pub use connection::{Transport, transport};
+pub use manage::{ManageCommand, manage};
 
+use connection::Client;
 use files::ModelFiles;
 use report::{Failure, Report};
 use show::ProgressLine;
@@ -26,7 +31,12 @@ use show::ProgressLine;
 /// Runs `racewalk check`. `in_process` starts the service that is used when no server is named.
 #[tokio::main(flavor = "current_thread")]
 pub async fn check(args: &CheckArgs, in_process: Option<fn() -> Transport>) -> ExitCode {
-    let answer = match ask(args, in_process).await {
+    present(ask(args, in_process).await, &files::wire_path(&args.file), args.json, args.full)
+}
+
+/// Prints the answer about the model at `main`, and gives the exit status.
+fn present(answer: Result<Report, Failure>, main: &str, json: bool, full: bool) -> ExitCode {
+    let answer = match answer {
         Err(Failure::Rejected(diagnostic)) => Ok(Report::rejected(*diagnostic)),
         Err(Failure::NotRun(message)) => Err(message),
         Ok(report) => Ok(report),
@@ -34,15 +44,15 @@ pub async fn check(args: &CheckArgs, in_process: Option<fn() -> Transport>) -> E
     // Printing can block on a pipe, and there is no job left to cancel.
     interrupt::let_it_kill();
     match answer {
-        Ok(report) if args.json => show::json(&report),
-        Ok(report) => show::text(&report, &files::wire_path(&args.file), args.full),
-        Err(message) => show::failure(&message, args.json),
+        Ok(report) if json => show::json(&report),
+        Ok(report) => show::text(&report, main, full),
+        Err(message) => show::failure(&message, json),
     }
 }
 
 async fn ask(args: &CheckArgs, in_process: Option<fn() -> Transport>) -> Result<Report, Failure> {
     let files = ModelFiles::open(&args.file, args.defines(), &args.include_dirs)?;
-    let client = connection::open(args.server.as_deref(), args.token.as_deref(), in_process).await?;
+    let client = Client::new(args.server.open(in_process).await?);
     let mut progress = ProgressLine::default();
     job::run(client, files, args.options(), args.limits(), interrupt::count(), |event| progress.show(event)).await
 }

@@ -94,7 +94,10 @@ impl From<Status> for Failure {
     fn from(status: Status) -> Self {
         match status.code() {
             Code::InvalidArgument => Self::rejected("bad_option", status.message()),
-            Code::Unauthenticated => Self::NotRun(format!("the server refused the call: {}", status.message())),
+            Code::Unauthenticated | Code::PermissionDenied | Code::ResourceExhausted | Code::OutOfRange => {
+                Self::NotRun(format!("the server refused the call: {}", status.message()))
+            }
+            Code::NotFound | Code::FailedPrecondition => Self::not_run(status.message()),
             Code::Unavailable => Self::NotRun(format!("the server has gone away: {}", status.message())),
             code => Self::NotRun(format!("a call to the server failed ({code:?}): {}", status.message())),
         }

@@ -1,41 +1,43 @@
-//! One job, as the calls that watch, cancel and fetch it see it.
+//! One unfinished job, as the calls that watch and cancel it see it.
 
 use futures_util::{Stream, stream};
 use racewalk_proto::v1::Event;
 use racewalk_proto::v1::event::Kind;
-use racewalk_report::Control;
-use tokio::sync::{Notify, watch};
+use tokio::sync::watch;
 
-use crate::result::JobResult;
+use crate::store::UserId;
 
 /// What a job's runner and its clients share.
 ///
 /// Watchers read the history at their own pace and nothing is queued for them, so a slow one costs nothing.
-#[derive(Default)]
 pub struct JobHandle {
+    pub user: UserId,
     history: watch::Sender<History>,
-    control: Control,
-    cancellation: Notify,
+    cancellations: watch::Sender<u32>,
 }
 
-#[derive(Default)]
 struct History {
-    /// Holds only the latest progress event, so it stays a few entries long however long the job runs.
+    /// Of several reports of progress or position in a row it holds the last, so it stays a few entries long.
     events: Vec<Event>,
-    result: Option<JobResult>,
+    sequence: u64,
 }
 
 impl History {
-    /// Returns false, and adds nothing, once the job has finished.
+    fn latest(&self) -> Option<&Kind> {
+        self.events.last()?.kind.as_ref()
+    }
+
+    /// Returns false, and adds nothing, if this is no news.
     fn add(&mut self, kind: Kind) -> bool {
-        if self.result.is_some() {
-            return false;
+        match (self.latest(), &kind) {
+            (Some(Kind::Queued(before)), Kind::Queued(now)) if before == now => return false,
+            (Some(Kind::Queued(_)), Kind::Queued(_)) | (Some(Kind::Progress(_)), Kind::Progress(_)) => {
+                self.events.pop();
+            }
+            _ => {}
         }
-        let sequence = self.events.last().map_or(0, |event| event.sequence) + 1;
-        if matches!(kind, Kind::Progress(_)) {
-            self.events.pop_if(|event| matches!(event.kind, Some(Kind::Progress(_))));
-        }
-        self.events.push(Event { sequence, kind: Some(kind) });
+        self.sequence += 1;
+        self.events.push(Event { sequence: self.sequence, kind: Some(kind) });
         true
     }
 
@@ -45,45 +47,48 @@ impl History {
 }
 
 impl JobHandle {
+    /// Each restart of the server moves the job's events past every number that a watcher can have seen.
+    pub fn new(user: UserId, restarts: u32) -> Self {
+        let history = History { events: Vec::new(), sequence: u64::from(restarts) << 32 };
+        Self { user, history: watch::Sender::new(history), cancellations: watch::Sender::new(0) }
+    }
+
     /// Tells watchers, present and future, what has happened.
     pub fn announce(&self, kind: Kind) {
         self.history.send_if_modified(|history| history.add(kind));
     }
 
-    /// Ends the job, unless it has ended already.
-    pub fn finish(&self, result: JobResult) {
-        self.history.send_modify(|history| {
-            history.add(Kind::Finished(result.outcome().clone()));
-            history.result.get_or_insert(result);
-        });
+    pub fn next_sequence(&self) -> u64 {
+        self.history.borrow().sequence + 1
     }
 
-    pub fn result(&self) -> Option<JobResult> {
-        self.history.borrow().result.clone()
+    pub fn latest(&self) -> Option<Kind> {
+        self.history.borrow().latest().cloned()
     }
 
     /// The events with a higher sequence number, up to the job's end.
     pub fn events_after(&self, sequence: u64) -> impl Stream<Item = Event> + use<> {
         stream::unfold((self.history.subscribe(), sequence), async |(mut history, seen)| {
-            let has_news = |history: &History| history.result.is_some() || history.first_after(seen).is_some();
+            let has_news = |history: &History| {
+                matches!(history.latest(), Some(Kind::Finished(_))) || history.first_after(seen).is_some()
+            };
             let event = history.wait_for(has_news).await.ok()?.first_after(seen)?.clone();
             let seen = event.sequence;
             Some((event, (history, seen)))
         })
     }
 
-    /// What the engine polls.
-    pub fn control(&self) -> &Control {
-        &self.control
-    }
-
     pub fn cancel(&self) {
-        self.control.cancel();
-        self.cancellation.notify_one();
+        self.cancellations.send_modify(|count| *count = count.saturating_add(1));
     }
 
-    /// Waits until the job has been cancelled. Only its runner may wait here.
-    pub async fn cancelled(&self) {
-        self.cancellation.notified().await;
+    pub fn is_cancelled(&self) -> bool {
+        *self.cancellations.borrow() > 0
+    }
+
+    /// Waits until the job has been cancelled this often.
+    pub async fn cancelled(&self, times: u32) {
+        // The sender is in `self`, so the channel cannot close.
+        _ = self.cancellations.subscribe().wait_for(|&count| count >= times).await;
     }
 }

@@ -1,25 +1,36 @@
-//! The `racewalk.v1` service: it takes jobs over gRPC, queues them, and runs the engine on each.
+//! The `racewalk.v1` services: they take jobs over gRPC, store and queue them, and run the engine on each.
 //!
-//! [`serve`] runs it as a daemon, and [`in_process`] gives the same service to a client in the same process.
+//! [`serve`] runs them as a daemon, and [`in_process`] gives the same service to a client in the same process.
 
-mod admission;
+mod accounts;
+mod admin;
+mod analysis;
+mod checker;
+mod config;
 mod daemon;
 mod job;
+mod jobs;
+mod metrics;
+mod rate;
 mod result;
+mod runner;
+mod schedule;
 mod service;
-mod table;
+mod store;
 mod token;
 mod wire;
 mod worker;
 
+pub use config::{Config, Quotas};
 pub use daemon::{ServeArgs, serve, serve_until};
-pub use service::{Config, Engine, Service};
-pub use table::Capacity;
-pub use token::Token;
+pub use schedule::{Lane, Pool};
+pub use service::{Service, in_process};
+pub use worker::{Engine, OVERHEAD_BYTES, Workers, work};
 
-use racewalk_proto::v1::checker_server::CheckerServer;
+/// Why a server cannot start or go on, in a sentence for whoever runs it.
+pub type Fault = Box<dyn std::error::Error + Send + Sync>;
 
-/// The service for one user in this process. It needs no token and no socket, but must be called on a tokio runtime.
-pub fn in_process() -> CheckerServer<Service> {
-    Service::new(Config { running_jobs: 1, memory: None, ..Config::default() }).into_grpc()
+/// Locks a mutex under which nothing panics.
+fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    mutex.lock().expect("nothing panics while it holds a lock")
 }

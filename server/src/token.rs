@@ -1,51 +1,54 @@
-//! The secret that a daemon's clients must show.
+//! The secrets that a daemon's clients must show.
 
-use std::fs::{self, OpenOptions};
+use std::fs;
 use std::io::{self, ErrorKind, Write};
 use std::path::Path;
-use std::sync::Arc;
 
-use racewalk_proto::{TOKEN_KEY, TOKEN_PREFIX};
-use subtle::ConstantTimeEq;
-use tonic::service::Interceptor;
-use tonic::{Request, Status};
+use ring::digest::{SHA256, digest};
+use tempfile::NamedTempFile;
 
-/// A token. As an interceptor it refuses each call that lacks it, before the call's body is read.
-#[derive(Clone)]
-pub struct Token(Arc<str>);
+/// A token that somebody typed into `admin.token` must be long enough not to be guessed.
+const MIN_TOKEN_BYTES: usize = 32;
 
-impl Token {
-    /// Reads the token in a file. If there is no such file, writes a new token there, for its owner's eyes only.
-    pub fn load_or_create(path: &Path) -> io::Result<Self> {
-        let mut options = OpenOptions::new();
-        #[cfg(unix)]
-        std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-        let fresh = random_name()? + "\n";
-        match options.write(true).create_new(true).open(path) {
-            Ok(mut file) => file.write_all(fresh.as_bytes())?,
-            Err(error) if error.kind() == ErrorKind::AlreadyExists => {}
-            Err(error) => return Err(error),
-        }
-        match fs::read_to_string(path)?.trim() {
-            "" => Err(io::Error::other("the file is empty; delete it to get a new token")),
-            token => Ok(Self(token.into())),
-        }
+/// All that the server keeps of a token. Tokens are random, so a fast hash without salt is enough, and the time that a
+/// look-up by hash takes tells nothing about the token.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct TokenHash(pub [u8; 32]);
+
+impl TokenHash {
+    pub fn of(token: &str) -> Self {
+        Self(sha256(token.as_bytes()))
     }
 }
 
-impl Interceptor for Token {
-    fn call(&mut self, request: Request<()>) -> Result<Request<()>, Status> {
-        let shown = request.metadata().get(TOKEN_KEY).ok_or_else(|| Status::unauthenticated("a token is required"))?;
-        match shown.as_bytes().strip_prefix(TOKEN_PREFIX.as_bytes()) {
-            Some(token) if token.ct_eq(self.0.as_bytes()).into() => Ok(request),
-            _ => Err(Status::unauthenticated("the token is not valid")),
-        }
-    }
+pub fn sha256(bytes: &[u8]) -> [u8; 32] {
+    digest(&SHA256, bytes).as_ref().try_into().expect("SHA-256 gives 32 bytes")
 }
 
-/// 128 bits from the system's generator, in hexadecimal.
-pub(crate) fn random_name() -> io::Result<String> {
-    let mut bytes = [0; 16];
-    getrandom::fill(&mut bytes).map_err(io::Error::other)?;
-    Ok(format!("{:032x}", u128::from_le_bytes(bytes)))
+/// 128 random bits. The prefix keeps a spreadsheet from taking them for a number.
+pub fn new_token() -> String {
+    format!("rw_{}{}", random_name(), random_name())
+}
+
+/// 64 bits from the system's generator, in hexadecimal.
+pub fn random_name() -> String {
+    format!("{:016x}", getrandom::u64().expect("the system has a random generator"))
+}
+
+/// Reads the token in a file. If there is no such file, writes a new token there, for its owner's eyes only.
+pub fn load_or_create(path: &Path) -> io::Result<String> {
+    match fs::read_to_string(path) {
+        Ok(text) if text.trim().len() >= MIN_TOKEN_BYTES => Ok(text.trim().to_owned()),
+        Ok(_) => Err(io::Error::other(format!(
+            "its token has fewer than {MIN_TOKEN_BYTES} characters; delete the file to get a new one"
+        ))),
+        Err(error) if error.kind() == ErrorKind::NotFound => {
+            let (token, mut file) = (new_token(), NamedTempFile::new_in(path.parent().unwrap_or(path))?);
+            writeln!(file, "{token}")?;
+            file.as_file().sync_all()?;
+            file.persist(path)?;
+            Ok(token)
+        }
+        Err(error) => Err(error),
+    }
 }

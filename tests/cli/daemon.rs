@@ -11,36 +11,64 @@ use crate::models::{ENDLESS, RACE, SOUND};
 use crate::run::{Folder, Ran};
 use crate::signals::{OnTerminal, send};
 
-struct Daemon {
-    child: Child,
-    url: String,
-    token: String,
+pub struct Daemon {
+    pub child: Child,
+    pub url: String,
+    pub token: String,
 }
 
 impl Daemon {
-    fn start(home: &Folder) -> Self {
-        let mut serve = home.racewalk("serve --listen 127.0.0.1:0 --data new/data");
-        let mut child = serve.stdout(Stdio::piped()).spawn().unwrap();
-        let first_line = BufReader::new(child.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+    pub fn start(home: &Folder) -> Self {
+        Self::start_with(home, "")
+    }
+
+    /// Its data is in `new/data` and its log in `log`.
+    pub fn start_with(home: &Folder, options: &str) -> Self {
+        let mut serve = home.racewalk(&format!("serve --listen 127.0.0.1:0 --data new/data --drain 0s {options}"));
+        let log = home.0.path().join("log");
+        let mut child = serve.stdout(Stdio::piped()).stderr(fs::File::create(&log).unwrap()).spawn().unwrap();
+        let first_line = BufReader::new(child.stdout.take().unwrap()).lines().next();
+        let first_line = first_line.unwrap_or_else(|| panic!("{:?}", fs::read_to_string(log))).unwrap();
         let url = first_line.strip_prefix("listening on ").unwrap().to_owned();
         Self { child, url, token: fs::read_to_string(home.0.path().join("new/data/admin.token")).unwrap() }
     }
 
-    /// Checks `m.pml`, with the server and the token in the environment.
-    fn client(&self, folder: &Folder) -> Command {
-        let mut command = folder.racewalk("check --json --threads 1 --timeout 2m m.pml");
+    pub fn address(&self) -> &str {
+        self.url.rsplit('/').next().unwrap()
+    }
+
+    /// A command with the server and the admin's token in its environment.
+    pub fn command(&self, folder: &Folder, arguments: &str) -> Command {
+        let mut command = folder.racewalk(arguments);
         command.env("RACEWALK_SERVER", &self.url).env("RACEWALK_TOKEN", &self.token);
         command
     }
 
+    pub fn run(&self, folder: &Folder, arguments: &str) -> Ran {
+        Ran::of(&mut self.command(folder, arguments))
+    }
+
+    /// What a command that succeeds prints.
+    #[track_caller]
+    pub fn output(&self, folder: &Folder, arguments: &str) -> String {
+        let ran = self.run(folder, arguments);
+        ran.says(0, &[]);
+        ran.stdout.trim().to_owned()
+    }
+
+    /// Checks `m.pml`.
+    fn client(&self, folder: &Folder) -> Command {
+        self.command(folder, "check --json --threads 1 --timeout 2m m.pml")
+    }
+
     /// Starts a client and waits until its job is running.
-    fn searching(&self, folder: &Folder) -> OnTerminal {
+    pub fn searching(&self, folder: &Folder) -> OnTerminal {
         let mut client = OnTerminal::start(self.client(folder));
         client.wait_for("searching: ");
         client
     }
 
-    fn stop(mut self, signal: Signal) {
+    pub fn stop(mut self, signal: Signal) {
         send(&self.child, signal);
         assert_eq!(self.child.wait().unwrap().code(), Some(0));
     }
@@ -84,11 +112,17 @@ fn the_token_is_private_required_and_kept_over_a_restart() {
 }
 
 #[test]
-fn a_port_in_use_is_reported() {
+fn a_port_or_a_folder_in_use_is_reported() {
     let folder = Folder::with(&[]);
     let daemon = Daemon::start(&folder);
-    let address = daemon.url.trim_start_matches("http://");
-    Ran::of(&mut folder.racewalk(&format!("serve --data data --listen {address}"))).says(4, &["cannot listen on"]);
+    folder.run(&format!("serve --data data --listen {}", daemon.address())).says(4, &["cannot listen on"]);
+    folder.run("serve --data new/data --listen 127.0.0.1:0").says(4, &["another server is using it"]);
+}
+
+#[test]
+fn a_token_file_that_could_be_guessed_is_refused() {
+    let folder = Folder::with(&[("data/admin.token", "sesame\n")]);
+    folder.run("serve --data data --listen 127.0.0.1:0").says(4, &["admin.token", "delete the file"]);
 }
 
 #[test]
@@ -108,10 +142,17 @@ fn ctrl_c_gets_out_when_the_daemon_hangs() {
 }
 
 #[test]
-fn stopping_the_daemon_fails_its_jobs() {
-    let folder = Folder::with_model(ENDLESS);
-    let daemon = Daemon::start(&folder);
-    let client = daemon.searching(&folder);
-    daemon.stop(Signal::SIGTERM);
-    assert_eq!(client.finish().json(4)["error"], "the server was shut down");
+fn a_client_follows_its_job_over_a_restart() {
+    for signal in [Signal::SIGTERM, Signal::SIGKILL] {
+        let folder = Folder::with_model(ENDLESS);
+        let mut first = Daemon::start(&folder);
+        let client = first.searching(&folder);
+        send(&first.child, signal);
+        assert_eq!(first.child.wait().unwrap().success(), signal == Signal::SIGTERM);
+
+        let second = Daemon::start_with(&folder, &format!("--listen {}", first.address()));
+        let jobs: serde_json::Value = second.output(&folder, "jobs --json").parse().unwrap();
+        second.output(&folder, &format!("cancel {}", jobs["jobs"][0]["job"].as_str().unwrap()));
+        assert_eq!(client.finish().json(3)["reason"], "cancelled");
+    }
 }

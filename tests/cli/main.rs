@@ -1,5 +1,7 @@
 //! The `racewalk` binary, run as a user runs it.
 
+#[cfg(all(feature = "engine", unix))]
+mod class;
 #[cfg(not(feature = "engine"))]
 mod client_only;
 #[cfg(all(feature = "engine", unix))]
@@ -10,6 +12,8 @@ mod includes;
 mod limits;
 #[cfg(feature = "engine")]
 mod models;
+#[cfg(all(feature = "engine", unix))]
+mod operations;
 mod options;
 #[cfg(feature = "engine")]
 mod properties;
@@ -18,3 +22,5 @@ mod run;
 mod signals;
 #[cfg(feature = "engine")]
 mod verdicts;
+#[cfg(all(feature = "engine", target_os = "linux"))]
+mod workers;

@@ -30,12 +30,17 @@ impl Folder {
         for variable in ["RACEWALK_SERVER", "RACEWALK_TOKEN", "CLICOLOR_FORCE"] {
             command.env_remove(variable);
         }
+        command.env("RACEWALK_LOGIN", self.0.path().join("login.json"));
         command.current_dir(self.0.path()).args(arguments.split_whitespace());
         command
     }
 
+    pub fn run(&self, arguments: &str) -> Ran {
+        Ran::of(&mut self.racewalk(arguments))
+    }
+
     pub fn check(&self, arguments: &str) -> Ran {
-        Ran::of(&mut self.racewalk(&format!("check {arguments}")))
+        self.run(&format!("check {arguments}"))
     }
 }
 

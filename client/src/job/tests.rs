@@ -13,12 +13,13 @@ type Replies<T> = BoxStream<'static, Result<T, Status>>;
 /// More than the client's tries, to show that a stream that gets somewhere renews them.
 const EVENTS: u64 = 10;
 
-/// A server whose event streams break after one event, and whose first result stream breaks too.
+/// A server whose event streams break after one event, and whose first submission and result stream break too.
 #[derive(Default)]
 struct Flaky {
     unreachable: bool,
     watched_after: Mutex<Vec<u64>>,
     fetches: Mutex<u32>,
+    request_ids: Mutex<Vec<String>>,
 }
 
 #[tonic::async_trait]
@@ -26,8 +27,10 @@ impl Checker for Flaky {
     type WatchJobStream = Replies<v1::Event>;
     type GetResultStream = Replies<v1::ResultPart>;
 
-    async fn submit_job(&self, _: Request<v1::SubmitJobRequest>) -> Reply<v1::SubmitJobResponse> {
-        Ok(Response::new(v1::SubmitJobResponse::default()))
+    async fn submit_job(&self, request: Request<v1::SubmitJobRequest>) -> Reply<v1::SubmitJobResponse> {
+        let mut request_ids = self.request_ids.lock().unwrap();
+        request_ids.push(request.into_inner().request_id);
+        if request_ids.len() == 1 { Err(Status::unavailable("broken")) } else { Ok(Response::new(Default::default())) }
     }
 
     async fn watch_job(&self, request: Request<v1::WatchJobRequest>) -> Reply<Self::WatchJobStream> {
@@ -56,6 +59,26 @@ impl Checker for Flaky {
     async fn cancel_job(&self, _: Request<v1::CancelJobRequest>) -> Reply<v1::CancelJobResponse> {
         Ok(Response::new(v1::CancelJobResponse {}))
     }
+
+    async fn get_job(&self, _: Request<v1::GetJobRequest>) -> Reply<v1::JobInfo> {
+        unreachable!("a check has no need of it")
+    }
+
+    async fn list_jobs(&self, _: Request<v1::ListJobsRequest>) -> Reply<v1::ListJobsResponse> {
+        unreachable!("a check has no need of it")
+    }
+
+    async fn delete_job(&self, _: Request<v1::DeleteJobRequest>) -> Reply<v1::DeleteJobResponse> {
+        unreachable!("a check has no need of it")
+    }
+
+    async fn analyze(&self, _: Request<v1::AnalyzeRequest>) -> Reply<v1::AnalyzeResponse> {
+        unreachable!("a check has no need of it")
+    }
+
+    async fn get_capabilities(&self, _: Request<v1::GetCapabilitiesRequest>) -> Reply<v1::Capabilities> {
+        unreachable!("a check has no need of it")
+    }
 }
 
 async fn run_against(server: &Arc<Flaky>, on_event: impl FnMut(&event::Kind)) -> Result<Report, Failure> {
@@ -76,6 +99,7 @@ async fn broken_streams_lose_and_repeat_nothing() {
     assert_eq!(report.await.unwrap().checks.len(), 1);
     assert_eq!(seen, Vec::from_iter(1..EVENTS));
     assert_eq!(*server.watched_after.lock().unwrap(), Vec::from_iter(0..EVENTS));
+    assert!(matches!(&server.request_ids.lock().unwrap()[..], [first, again] if first == again && !first.is_empty()));
 }
 
 #[tokio::test(start_paused = true)]
@@ -84,5 +108,5 @@ async fn a_server_that_stays_away_is_given_up() {
     assert!(
         matches!(run_against(&server, |_| {}).await, Err(Failure::NotRun(message)) if message.contains("gone away"))
     );
-    assert_eq!(server.watched_after.lock().unwrap().len(), RETRY_WAITS.len() + 1);
+    assert_eq!(server.watched_after.lock().unwrap().len(), crate::retry::waits().count() + 1);
 }

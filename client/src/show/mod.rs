@@ -6,7 +6,7 @@ mod progress;
 mod snippet;
 mod trace;
 mod verdict;
-mod words;
+pub mod words;
 
 use std::io::{self, BufWriter, ErrorKind, Write};
 use std::process::ExitCode;
@@ -63,7 +63,7 @@ fn exit_status(report: &Report) -> u8 {
 }
 
 /// A reader that has seen enough, such as `head`, does not change the exit status.
-fn print(status: u8, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> ExitCode {
+pub fn print(status: u8, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> ExitCode {
     let mut out = BufWriter::with_capacity(64 << 10, io::stdout().lock());
     match write(&mut out).and_then(|()| out.flush()) {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => {

@@ -20,7 +20,7 @@ pub struct ProgressLine {
 impl ProgressLine {
     pub fn show(&mut self, event: &Kind) {
         let line = match event {
-            Kind::Queued(_) => "waiting for other jobs on the server".to_owned(),
+            Kind::Queued(queued) => format!("waiting for the server: number {} in the queue", queued.position),
             Kind::Progress(progress) if words::duration(progress.elapsed) >= QUIET_START => {
                 let doing = match progress.phase() {
                     Phase::Compiling => "compiling",

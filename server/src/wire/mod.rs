@@ -5,5 +5,6 @@ mod reply;
 mod request;
 mod trace;
 
+pub use fit::list;
 pub use reply::{answer, details, failure, need_files, progress};
 pub use request::job;

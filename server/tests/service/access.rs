@@ -1,9 +1,11 @@
 //! Who may call, and which requests are taken.
 
+use std::collections::BTreeMap;
+
 use futures_util::stream;
+use prost::Message;
 use racewalk_proto::v1;
-use racewalk_proto::v1::checker_client::CheckerClient;
-use racewalk_server::Token;
+use racewalk_server::{Config, Lane};
 use tonic::{Code, Status};
 use tonic_health::pb::HealthCheckRequest;
 use tonic_health::pb::health_check_response::ServingStatus;
@@ -13,35 +15,112 @@ use tonic_reflection::pb::v1::server_reflection_request::MessageRequest;
 use tonic_reflection::pb::v1::server_reflection_response::MessageResponse;
 use tonic_reflection::pb::{v1::ServerReflectionRequest, v1alpha};
 
-use crate::rig::{Rig, Showing, TOKEN, request, until_cancelled};
+use crate::rig::{Rig, request, until_cancelled};
 
-async fn reflect(rig: &Rig, showing: Showing, question: MessageRequest) -> Result<MessageResponse, Status> {
+async fn reflect(rig: &Rig, question: MessageRequest) -> Result<MessageResponse, Status> {
     let question = ServerReflectionRequest { host: String::new(), message_request: Some(question) };
-    let mut client = ServerReflectionClient::with_interceptor(rig.channel.clone(), showing);
+    let mut client = ServerReflectionClient::with_interceptor(rig.channel.clone(), rig.showing.clone());
     let mut answers = client.server_reflection_info(stream::iter([question])).await?.into_inner();
     Ok(answers.message().await?.unwrap().message_response.unwrap())
 }
 
-#[tokio::test]
-async fn every_call_needs_the_token() {
+/// Makes every call of the API, about this job and the user `owner`, and gives each one's status by its name.
+async fn call_all(rig: &Rig, job: &str) -> BTreeMap<String, Code> {
+    let (mut checker, mut admin, page) = (rig.client(), rig.admin(), v1::ListJobsRequest::default);
+    let (job_id, name) = (|| job.to_owned(), || "owner".to_owned());
+    let refusals = [
+        ("SubmitJob", checker.submit_job(request("0")).await.err()),
+        ("WatchJob", checker.watch_job(v1::WatchJobRequest { job_id: job_id(), after_sequence: 0 }).await.err()),
+        ("GetResult", checker.get_result(v1::GetResultRequest { job_id: job_id() }).await.err()),
+        ("CancelJob", checker.cancel_job(v1::CancelJobRequest { job_id: job_id() }).await.err()),
+        ("GetJob", checker.get_job(v1::GetJobRequest { job_id: job_id() }).await.err()),
+        ("ListJobs", checker.list_jobs(page()).await.err()),
+        ("DeleteJob", checker.delete_job(v1::DeleteJobRequest { job_id: job_id() }).await.err()),
+        ("Analyze", checker.analyze(v1::AnalyzeRequest { input: request("").input }).await.err()),
+        ("GetCapabilities", checker.get_capabilities(v1::GetCapabilitiesRequest {}).await.err()),
+        ("AddUsers", admin.add_users(v1::AddUsersRequest { names: vec!["new".to_owned()], admin: true }).await.err()),
+        ("RevokeUser", admin.revoke_user(v1::RevokeUserRequest { name: name() }).await.err()),
+        ("ReissueToken", admin.reissue_token(v1::ReissueTokenRequest { name: name() }).await.err()),
+        ("ListUsers", admin.list_users(v1::ListUsersRequest {}).await.err()),
+        ("ListQueue", admin.list_queue(page()).await.err()),
+    ];
+    let codes =
+        BTreeMap::from(refusals.map(|(name, refusal)| (name.to_owned(), refusal.map_or(Code::Ok, |r| r.code()))));
+    let files = prost_types::FileDescriptorSet::decode(racewalk_proto::FILE_DESCRIPTOR_SET).unwrap().file;
+    for method in files.iter().flat_map(|file| &file.service).flat_map(|service| &service.method) {
+        assert!(codes.contains_key(method.name()), "{} is not tested", method.name());
+    }
+    codes
+}
+
+/// A server on which `owner` has a finished job, a running one and a waiting one. All of its slots are taken.
+async fn with_owner() -> (Rig, Rig, [String; 3]) {
     let rig = Rig::start(until_cancelled()).await;
-    let id = rig.submit("0").await;
-    rig.outcome(&id).await;
+    let owner = rig.new_user("owner").await;
+    let finished = owner.submit("0").await;
+    owner.outcome(&finished).await;
+    let jobs = [finished, owner.submit("1").await, owner.submit("1").await];
+    for unfinished in &jobs[1..] {
+        owner.event_after(unfinished, 0).await;
+    }
+    (rig, owner, jobs)
+}
+
+#[tokio::test]
+async fn a_missing_wrong_revoked_or_replaced_token_gets_nothing() {
+    let (rig, owner, jobs) = with_owner().await;
+    let (before, revoked, replaced) = (owner.jobs().await, rig.new_user("gone").await, rig.new_user("lost").await);
+    rig.admin().revoke_user(v1::RevokeUserRequest { name: "gone".to_owned() }).await.unwrap();
+    rig.admin().reissue_token(v1::ReissueTokenRequest { name: "lost".to_owned() }).await.unwrap();
     let wrong = [None, Some("Bearer "), Some("Bearer sesam"), Some("Bearer sesame2"), Some("sesame")];
-    for showing in wrong.map(Showing) {
-        let mut client = CheckerClient::with_interceptor(rig.channel.clone(), showing);
+    for caller in wrong.map(|value| rig.showing(value)).into_iter().chain([revoked, replaced]) {
+        for job in &jobs {
+            let codes = call_all(&caller, job).await;
+            assert!(codes.values().all(|&code| code == Code::Unauthenticated), "{:?}: {codes:?}", caller.showing);
+        }
+        let (channel, showing) = (caller.channel.clone(), caller.showing.clone());
         let mut old_reflection =
-            v1alpha::server_reflection_client::ServerReflectionClient::with_interceptor(rig.channel.clone(), showing);
+            v1alpha::server_reflection_client::ServerReflectionClient::with_interceptor(channel, showing);
         let refusals = [
-            client.submit_job(request("0")).await.err(),
-            client.watch_job(v1::WatchJobRequest { job_id: id.clone(), after_sequence: 0 }).await.err(),
-            client.get_result(v1::GetResultRequest { job_id: id.clone() }).await.err(),
-            client.cancel_job(v1::CancelJobRequest { job_id: id.clone() }).await.err(),
-            reflect(&rig, showing, MessageRequest::ListServices(String::new())).await.err(),
+            reflect(&caller, MessageRequest::ListServices(String::new())).await.err(),
             old_reflection.server_reflection_info(stream::empty()).await.err(),
         ];
-        assert_eq!(refusals.map(|refusal| refusal.unwrap().code()), [Code::Unauthenticated; 6], "{:?}", showing.0);
+        assert_eq!(refusals.map(|refusal| refusal.unwrap().code()), [Code::Unauthenticated; 2]);
     }
+    assert_eq!(owner.jobs().await, before);
+}
+
+#[tokio::test]
+async fn another_user_gets_nothing_of_a_job_and_nothing_of_an_admin() {
+    let rig = Rig::start(Config { lanes: vec![Lane::sole(3)], ..until_cancelled() }).await;
+    let (owner, other) = (rig.new_user("owner").await, rig.new_user("other").await);
+    let jobs = [owner.submit("0").await, owner.submit("1").await];
+    owner.outcome(&jobs[0]).await;
+    let before = owner.jobs().await;
+    for job in &jobs {
+        for (call, code) in call_all(&other, job).await {
+            let expected = match call.as_str() {
+                "SubmitJob" | "ListJobs" | "Analyze" | "GetCapabilities" => Code::Ok,
+                "WatchJob" | "GetResult" | "CancelJob" | "GetJob" | "DeleteJob" => Code::NotFound,
+                _ => Code::PermissionDenied,
+            };
+            assert_eq!(code, expected, "{call}");
+        }
+    }
+    assert_eq!(other.jobs().await.iter().map(|job| job.user.as_str()).collect::<Vec<_>>(), ["other"; 2]);
+    assert_eq!(owner.jobs().await, before);
+}
+
+#[tokio::test]
+async fn an_admin_sees_the_queue_and_can_cancel_but_reads_no_result() {
+    let (rig, owner, [finished, running, waiting]) = with_owner().await;
+    let queue = rig.admin().list_queue(v1::ListJobsRequest::default()).await.unwrap().into_inner().jobs;
+    let queue: Vec<_> = queue.iter().map(|job| (&job.job_id, job.user.as_str(), job.state(), job.position)).collect();
+    assert_eq!(queue, [(&waiting, "owner", v1::JobState::Queued, 1), (&running, "owner", v1::JobState::Running, 0)]);
+    assert_eq!(rig.result(&finished).await.unwrap_err().code(), Code::NotFound);
+    assert_eq!(rig.jobs().await, []);
+    rig.cancel(&running).await;
+    owner.outcome(&running).await;
 }
 
 #[tokio::test]
@@ -57,7 +136,7 @@ async fn health_needs_no_token() {
 async fn reflection_describes_the_service_and_its_imports() {
     let rig = Rig::start(until_cancelled()).await;
     for symbol in ["racewalk.v1.Checker.WatchJob", "racewalk.v1.Step", "google.protobuf.Duration"] {
-        let answer = reflect(&rig, Showing(Some(TOKEN)), MessageRequest::FileContainingSymbol(symbol.to_owned())).await;
+        let answer = reflect(&rig, MessageRequest::FileContainingSymbol(symbol.to_owned())).await;
         assert!(matches!(answer, Ok(MessageResponse::FileDescriptorResponse(_))), "{symbol}: {answer:?}");
     }
 }
@@ -68,7 +147,8 @@ async fn wrong_requests_are_refused_with_the_reason() {
     fn timeout(request: &mut v1::SubmitJobRequest, seconds: i64) {
         request.limits.get_or_insert_default().timeout = Some(prost_types::Duration { seconds, nanos: 0 });
     }
-    let cases: [(Spoil, &str); 9] = [
+    let cases: [(Spoil, &str); 10] = [
+        (|request| request.request_id = "x".repeat(129), "request id"),
         (|request| request.input = None, "no input"),
         (|request| request.input.as_mut().unwrap().language = "smv".to_owned(), "`smv` is not supported"),
         (|request| request.input.as_mut().unwrap().files[0].content = None, "not among the job's files"),
@@ -86,10 +166,4 @@ async fn wrong_requests_are_refused_with_the_reason() {
         let status = rig.try_submit(request).await.unwrap_err();
         assert!(status.code() == Code::InvalidArgument && status.message().contains(expected), "{status}");
     }
-}
-
-#[test]
-fn an_empty_token_file_is_refused() {
-    let file = tempfile::NamedTempFile::new().unwrap();
-    assert!(Token::load_or_create(file.path()).is_err_and(|error| error.to_string().contains("empty")));
 }

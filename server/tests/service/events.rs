@@ -3,7 +3,7 @@
 use futures_util::TryStreamExt;
 use racewalk_proto::v1::event::Kind;
 use racewalk_proto::v1::result_part::Kind as Part;
-use racewalk_proto::v1::{Event, Verdict, outcome};
+use racewalk_proto::v1::{Event, Verdict};
 use tonic::Code;
 
 use crate::rig::{Rig, answer, last_outcome, puppet, until_cancelled};
@@ -34,11 +34,13 @@ async fn a_long_job_keeps_few_events_and_waits_for_no_watcher() {
     let id = rig.submit("").await;
     let unread = rig.watch(&id, 0).await;
     (0..200_000).for_each(|states| progress.send(states).unwrap());
+    assert!(matches!(rig.event_after(&id, 200_000).await, Kind::Progress(_)));
+    let late = rig.watch(&id, 0).await;
     drop(progress);
     assert_eq!(rig.outcome(&id).await, answer(Verdict::Verified, None));
     assert_eq!(last_outcome(unread).await, answer(Verdict::Verified, None));
 
-    let history: Vec<Event> = rig.watch(&id, 0).await.try_collect().await.unwrap();
+    let history: Vec<Event> = late.try_collect().await.unwrap();
     assert_eq!(history.iter().map(|event| event.sequence).collect::<Vec<_>>(), [1, 200_001, 200_002]);
 }
 
@@ -60,6 +62,6 @@ async fn each_cancellation_reaches_the_engine() {
 async fn watchers_are_told_of_a_shutdown() {
     let mut rig = Rig::start(until_cancelled()).await;
     let events = rig.watch(&rig.submit("1").await, 0).await;
-    rig.running = None;
-    assert_eq!(last_outcome(events).await, outcome::Kind::Failure("the server was shut down".to_owned()));
+    rig.stop();
+    assert_eq!(events.try_collect::<Vec<_>>().await.unwrap_err().code(), Code::Unavailable);
 }

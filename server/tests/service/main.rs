@@ -1,7 +1,11 @@
 //! The service over real connections, with scripted engines.
 
 mod access;
+mod accounts;
 mod events;
+mod plugins;
 mod queue;
+mod quotas;
 mod results;
 mod rig;
+mod store;

@@ -76,7 +76,7 @@ async fn a_panic_fails_its_job_alone() {
         "" => done(check(Verdict::Verified)),
         text => panic!("{text}"),
     });
-    let rig = Rig::start(racewalk_server::Config { running_jobs: 1, ..engine }).await;
+    let rig = Rig::start(engine).await;
     let [broken, sound] = [rig.submit("oops").await, rig.submit("").await];
     assert_eq!(rig.outcome(&broken).await, outcome::Kind::Failure("internal error: oops".to_owned()));
     assert_eq!(rig.outcome(&sound).await, answer(v1::Verdict::Verified, None));

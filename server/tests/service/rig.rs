@@ -4,54 +4,84 @@ use std::sync::{Arc, Mutex, mpsc};
 use std::time::Duration;
 
 use futures_util::TryStreamExt;
+use racewalk_proto::v1::admin_client::AdminClient;
 use racewalk_proto::v1::checker_client::CheckerClient;
 use racewalk_proto::v1::{self, event, outcome, result_part};
 use racewalk_report::{Check, Control, Job, Outcome, Phase, Progress, Report, Verdict};
-use racewalk_server::{Config, Service, Token, serve_until};
+use racewalk_server::{Config, Lane, Service, Workers, serve_until};
 use tokio::net::TcpListener;
 use tokio::sync::oneshot;
+use tokio::task::JoinHandle;
 use tonic::service::Interceptor;
 use tonic::service::interceptor::InterceptedService;
-use tonic::transport::Channel;
+use tonic::transport::{Channel, Server};
 use tonic::{Request, Status, Streaming};
 
-pub const TOKEN: &str = "Bearer sesame";
-
 /// Sets each call's `authorization`.
-#[derive(Clone, Copy)]
-pub struct Showing(pub Option<&'static str>);
+#[derive(Clone, Debug)]
+pub struct Showing(pub Option<String>);
 
 impl Interceptor for Showing {
     fn call(&mut self, mut request: Request<()>) -> Result<Request<()>, Status> {
-        if let Some(value) = self.0 {
+        if let Some(value) = &self.0 {
             request.metadata_mut().insert("authorization", value.parse().unwrap());
         }
         Ok(request)
     }
 }
 
+/// A connection to a server, as one caller. The server stops when the rig that started it is dropped.
 pub struct Rig {
     pub channel: Channel,
-    /// The server stops when this is dropped.
-    pub running: Option<oneshot::Sender<()>>,
+    pub showing: Showing,
+    server: Option<(oneshot::Sender<()>, JoinHandle<()>)>,
 }
 
 impl Rig {
+    /// The caller is `admin`.
     pub async fn start(config: Config) -> Self {
-        let token_file = tempfile::NamedTempFile::new().unwrap();
-        std::fs::write(&token_file, "sesame\n").unwrap();
-        let token = Token::load_or_create(token_file.path()).unwrap();
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
         let channel = Channel::from_shared(format!("http://{}", listener.local_addr().unwrap())).unwrap();
-        let (running, stopped) = oneshot::channel();
-        tokio::spawn(async {
-            serve_until(listener, Service::new(config), token, async { _ = stopped.await }).await.unwrap();
+        let ((running, stopped), service) = (oneshot::channel(), Service::open(config, "sesame").unwrap());
+        let served = tokio::spawn(async {
+            serve_until(Server::builder(), listener, service, async { _ = stopped.await }).await.unwrap();
         });
-        Self { channel: channel.connect().await.unwrap(), running: Some(running) }
+        let showing = Showing(Some("Bearer sesame".to_owned()));
+        Self { channel: channel.connect().await.unwrap(), showing, server: Some((running, served)) }
+    }
+
+    /// Tells the server to stop. What it returns completes when the server has.
+    pub fn stop(&mut self) -> JoinHandle<()> {
+        self.server.take().unwrap().1
+    }
+
+    pub fn showing(&self, value: Option<&str>) -> Self {
+        Self { channel: self.channel.clone(), showing: Showing(value.map(str::to_owned)), server: None }
+    }
+
+    pub fn with_token(&self, token: &str) -> Self {
+        self.showing(Some(&format!("Bearer {token}")))
+    }
+
+    pub async fn new_user(&self, name: &str) -> Self {
+        let request = v1::AddUsersRequest { names: vec![name.to_owned()], admin: false };
+        self.with_token(&self.admin().add_users(request).await.unwrap().get_ref().added[0].token)
     }
 
     pub fn client(&self) -> CheckerClient<InterceptedService<Channel, Showing>> {
-        CheckerClient::with_interceptor(self.channel.clone(), Showing(Some(TOKEN)))
+        CheckerClient::with_interceptor(self.channel.clone(), self.showing.clone())
+    }
+
+    pub fn admin(&self) -> AdminClient<InterceptedService<Channel, Showing>> {
+        AdminClient::with_interceptor(self.channel.clone(), self.showing.clone())
+    }
+
+    pub async fn jobs(&self) -> Vec<v1::JobInfo> {
+        self.client().list_jobs(v1::ListJobsRequest::default()).await.unwrap().into_inner().jobs
+    }
+
+    pub async fn delete(&self, id: &str) -> Result<(), Status> {
+        self.client().delete_job(v1::DeleteJobRequest { job_id: id.to_owned() }).await.map(drop)
     }
 
     pub async fn try_submit(&self, request: v1::SubmitJobRequest) -> Result<String, Status> {
@@ -108,7 +138,7 @@ pub fn text(job: &Job) -> &str {
 pub fn scripted(
     engine: impl Fn(&Job, &Control, &(dyn Fn(Progress) + Sync)) -> Outcome + Send + Sync + 'static,
 ) -> Config {
-    Config { engine: Arc::new(engine), ..Config::default() }
+    Config { workers: Workers::Threads(Arc::new(engine)), lanes: vec![Lane::sole(1)], ..Config::default() }
 }
 
 /// An engine that reports each number sent to it as progress, and is done when the sender is dropped.

@@ -1,0 +1,85 @@
+//! The commands for jobs that nobody waits for.
+
+use std::process::ExitCode;
+
+use racewalk_proto::v1::JobState;
+use serde_json::json;
+use tonic::Status;
+
+use super::listing::{self, ListArgs};
+use super::{say, say_json};
+use crate::connection::{Client, ServerArgs};
+use crate::files::ModelFiles;
+use crate::job::{self, Submitted};
+use crate::report::Failure;
+use crate::show::{self, ProgressLine};
+use crate::{CheckArgs, present};
+
+/// The options of `racewalk watch` and `racewalk result`.
+#[derive(clap::Args)]
+pub struct AnswerArgs {
+    /// The job's id
+    job: String,
+
+    /// Print one JSON object, as `check` does
+    #[arg(long)]
+    pub(super) json: bool,
+
+    /// Leave nothing out of a long trace or list
+    #[arg(long)]
+    full: bool,
+
+    #[command(flatten)]
+    server: ServerArgs,
+}
+
+/// The options of `racewalk cancel` and `racewalk delete`.
+#[derive(clap::Args)]
+pub struct IdsArgs {
+    /// The jobs' ids
+    #[arg(required = true)]
+    jobs: Vec<String>,
+
+    #[command(flatten)]
+    server: ServerArgs,
+}
+
+async fn client(server: &ServerArgs) -> Result<Client, Failure> {
+    Ok(Client::new(server.open(None).await?))
+}
+
+pub async fn submit(args: &CheckArgs) -> Result<ExitCode, Failure> {
+    let mut files = ModelFiles::open(&args.file, args.defines(), &args.include_dirs)?;
+    let client = client(&args.server).await?;
+    job::gather(&client, &mut files).await?;
+    let id = job::submit(&client, &files, args.options(), args.limits()).await?.job_id;
+    Ok(if args.json { say_json(&json!({ "job": id })) } else { say([id]) })
+}
+
+pub async fn list(args: &ListArgs) -> Result<ExitCode, Failure> {
+    let client = client(&args.server).await?;
+    listing::jobs(args, async |page| client.clone().list_jobs(page).await).await
+}
+
+pub async fn answer(args: &AnswerArgs, wait: bool) -> Result<ExitCode, Failure> {
+    let job = Submitted { client: client(&args.server).await?, job_id: args.job.clone() };
+    let info = job.info().await?;
+    if !wait && matches!(info.state(), JobState::Queued | JobState::Running) {
+        return Err(Failure::not_run("the job has not finished; `racewalk watch` waits for it"));
+    }
+    let mut progress = ProgressLine::default();
+    let outcome = job.watch(&mut |event| progress.show(event)).await?;
+    drop(progress);
+    Ok(present(job.report(outcome).await, &info.main, args.json, args.full))
+}
+
+/// A job for which it fails does not keep it from the others.
+pub async fn each(args: &IdsArgs, act: impl AsyncFn(Submitted) -> Result<(), Status>) -> Result<ExitCode, Failure> {
+    let (client, mut status) = (client(&args.server).await?, ExitCode::SUCCESS);
+    for id in &args.jobs {
+        if let Err(refusal) = act(Submitted { client: client.clone(), job_id: id.clone() }).await {
+            status = show::failure(&format!("{id}: {}", refusal.message()), false);
+        }
+    }
+    Ok(status)
+}

@@ -1,0 +1,74 @@
+//! The commands that are about a server: its jobs, its users, and which one to use.
+
+mod admin;
+mod class_list;
+mod jobs;
+mod listing;
+mod session;
+
+use std::process::ExitCode;
+
+use self::admin::AdminCommand;
+use self::jobs::{AnswerArgs, IdsArgs};
+use self::listing::ListArgs;
+use self::session::LoginArgs;
+use crate::login::Login;
+use crate::report::Failure;
+use crate::{CheckArgs, show};
+
+/// The commands that are about a server.
+#[derive(clap::Subcommand)]
+pub enum ManageCommand {
+    /// Hand a model to the server and print its job's id, without waiting
+    #[command(after_help = None::<&str>)]
+    Submit(Box<CheckArgs>),
+    /// List your jobs on the server, newest first
+    Jobs(ListArgs),
+    /// Wait for a job and show its answer; Ctrl-C leaves it running
+    Watch(AnswerArgs),
+    /// Show the answer of a job that has finished
+    Result(AnswerArgs),
+    /// Stop jobs; each keeps the counts so far
+    Cancel(IdsArgs),
+    /// Remove finished jobs from the server
+    Delete(IdsArgs),
+    /// Remember a server and your token for the other commands
+    Login(LoginArgs),
+    /// Forget the remembered server
+    Logout,
+    /// Manage a server's users, and see its queue
+    #[command(subcommand)]
+    Admin(AdminCommand),
+}
+
+/// Runs one of these commands.
+#[tokio::main(flavor = "current_thread")]
+pub async fn manage(command: ManageCommand) -> ExitCode {
+    let (json, done) = match command {
+        ManageCommand::Submit(args) => (args.json, jobs::submit(&args).await),
+        ManageCommand::Jobs(args) => (args.json, jobs::list(&args).await),
+        ManageCommand::Watch(args) => (args.json, jobs::answer(&args, true).await),
+        ManageCommand::Result(args) => (args.json, jobs::answer(&args, false).await),
+        ManageCommand::Cancel(args) => (false, jobs::each(&args, async |job| job.cancel().await).await),
+        ManageCommand::Delete(args) => (false, jobs::each(&args, async |job| job.delete().await).await),
+        ManageCommand::Login(args) => (false, session::login(&args).await),
+        ManageCommand::Logout => (false, Login::forget().map(|()| ExitCode::SUCCESS)),
+        ManageCommand::Admin(command) => (command.wants_json(), admin::run(command).await),
+    };
+    done.unwrap_or_else(|failure| match failure {
+        Failure::Rejected(diagnostic) if !json => {
+            show::failure(&diagnostic.message, false);
+            ExitCode::from(2)
+        }
+        failure => crate::present(Err(failure), "", json, false),
+    })
+}
+
+/// Prints lines, which may hold what a server or another user wrote.
+fn say(lines: impl IntoIterator<Item = String>) -> ExitCode {
+    show::print(0, |out| lines.into_iter().try_for_each(|line| writeln!(out, "{}", show::words::safe(&line))))
+}
+
+fn say_json(value: &serde_json::Value) -> ExitCode {
+    show::print(0, |out| writeln!(out, "{value}"))
+}

@@ -1,0 +1,31 @@
+//! Repeating a call that failed for a passing reason.
+
+use std::time::Duration;
+
+use racewalk_proto::RETRY_AFTER_KEY;
+use tonic::{Code, Status};
+
+/// The waits before each new try of a call whose connection broke. They add up to two minutes, enough for a restart.
+pub fn waits() -> impl Iterator<Item = Duration> {
+    [0, 50, 100, 100, 250, 250, 250, 500, 500].into_iter().chain([1000; 118]).map(Duration::from_millis)
+}
+
+/// Repeats a call while the server says to come back later, or gRPC reports a broken connection in one of its ways.
+pub async fn retrying<T>(call: impl AsyncFn() -> Result<T, Status>) -> Result<T, Status> {
+    let mut waits = waits();
+    loop {
+        let status = match call().await {
+            Ok(reply) => return Ok(reply),
+            Err(status) => status,
+        };
+        let wait = match status.code() {
+            Code::Unavailable | Code::Unknown | Code::Internal | Code::Cancelled => waits.next(),
+            _ => asked_wait(&status),
+        };
+        tokio::time::sleep(wait.ok_or(status)?).await;
+    }
+}
+
+fn asked_wait(status: &Status) -> Option<Duration> {
+    Some(Duration::from_millis(status.metadata().get(RETRY_AFTER_KEY)?.to_str().ok()?.parse().ok()?))
+}

@@ -1,0 +1,52 @@
+CREATE TABLE users (
+    id INTEGER PRIMARY KEY,
+    name TEXT NOT NULL UNIQUE COLLATE NOCASE,
+    admin INTEGER NOT NULL,
+    -- SHA-256. Null once the user is revoked.
+    token_hash BLOB,
+    -- The sum of the bytes of the user's jobs, kept by the triggers below.
+    stored_bytes INTEGER NOT NULL DEFAULT 0
+);
+
+-- Times are milliseconds since 1970.
+CREATE TABLE jobs (
+    serial INTEGER PRIMARY KEY AUTOINCREMENT,
+    id TEXT NOT NULL UNIQUE,
+    user INTEGER NOT NULL REFERENCES users,
+    request_id TEXT,
+    -- SHA-256 of the request, which tells a repeated call from a reused request id.
+    digest BLOB NOT NULL,
+    main TEXT NOT NULL,
+    -- An encoded Limits.
+    limits BLOB NOT NULL,
+    submitted INTEGER NOT NULL,
+    restarts INTEGER NOT NULL DEFAULT 0,
+    cancelled INTEGER NOT NULL DEFAULT 0,
+    bytes INTEGER NOT NULL,
+    finished INTEGER,
+    -- How many pieces the result has.
+    chunks INTEGER NOT NULL DEFAULT 0,
+    -- An encoded Event.
+    last_event BLOB,
+    UNIQUE (user, request_id)
+);
+CREATE INDEX jobs_by_user ON jobs (user);
+CREATE INDEX jobs_by_end ON jobs (finished, user);
+
+-- Until a job finishes, its one piece is its encoded SubmitJobRequest. Then its pieces are the chunks of its result.
+CREATE TABLE pieces (
+    job INTEGER NOT NULL REFERENCES jobs ON DELETE CASCADE,
+    position INTEGER NOT NULL,
+    content BLOB NOT NULL,
+    PRIMARY KEY (job, position)
+);
+
+CREATE TRIGGER job_added AFTER INSERT ON jobs BEGIN
+    UPDATE users SET stored_bytes = stored_bytes + new.bytes WHERE id = new.user;
+END;
+CREATE TRIGGER job_resized AFTER UPDATE OF bytes ON jobs BEGIN
+    UPDATE users SET stored_bytes = stored_bytes + new.bytes - old.bytes WHERE id = new.user;
+END;
+CREATE TRIGGER job_removed AFTER DELETE ON jobs BEGIN
+    UPDATE users SET stored_bytes = stored_bytes - old.bytes WHERE id = old.user;
+END;

@@ -1,0 +1,58 @@
+//! The life of a worker process.
+
+use std::io::{self, Read, Write};
+use std::process::{self, ExitCode};
+use std::sync::Arc;
+
+use prost::Message;
+use prost::bytes::Bytes;
+use racewalk_report::Control;
+
+use super::pipe::{Note, Order, frame};
+use super::sandbox;
+use super::thread::{self, News};
+use crate::Fault;
+use crate::result::JobResult;
+
+/// Runs the one job that a daemon writes to standard input. It ends at once if the daemon goes away.
+pub fn work() -> ExitCode {
+    let control = Control::default();
+    if let Err(fault) = begin(control.clone()) {
+        tell(News::Done { result: JobResult::failed(format!("cannot start the job: {fault}")), cramped: false });
+    }
+    let mut input = io::stdin().lock();
+    while input.read_exact(&mut [0]).is_ok() {
+        control.cancel();
+    }
+    ExitCode::FAILURE
+}
+
+fn begin(control: Control) -> Result<(), Fault> {
+    let mut length = [0; 4];
+    io::stdin().read_exact(&mut length)?;
+    let mut encoded = vec![0; u32::from_be_bytes(length) as usize];
+    io::stdin().read_exact(&mut encoded)?;
+    let order = Order::decode(Bytes::from(encoded))?;
+    // Before anything looks at what the user sent.
+    sandbox::enter(&order.limits)?;
+    thread::start(Arc::new(racewalk_check::run), order, control, tell)?;
+    Ok(())
+}
+
+/// Ends the process after the last news, without waiting for the engine's threads to wind down.
+fn tell(news: News) {
+    let mut out = io::stdout().lock();
+    let mut send = |note: Note| {
+        if out.write_all(&frame(&note)).and_then(|()| out.flush()).is_err() {
+            process::exit(1);
+        }
+    };
+    match news {
+        News::Progress(progress) => send(Note { progress: Some(progress), ..Note::default() }),
+        News::Done { result, cramped } => {
+            result.chunks.into_iter().for_each(|chunk| send(Note { chunk: Some(chunk), ..Note::default() }));
+            send(Note { outcome: Some(result.outcome), cramped, ..Note::default() });
+            process::exit(0);
+        }
+    }
+}

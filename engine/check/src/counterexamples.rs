@@ -83,7 +83,8 @@ impl<'a> Tracer<'a> {
         let interpreter = self.interpreter;
         // Without its dead variables a loop can come round billions of times sooner.
         let endless = found.faults.keys().any(|fault| fault.kind() == ErrorKind::EndlessAtomic);
-        if !self.wanted.is_empty() && !self.options.quick_traces && !endless {
+        let shortest = reduced.has_every_step() && !endless;
+        if !self.wanted.is_empty() && !self.options.quick_traces && !endless && !shortest {
             let identify = self.identifier();
             let tests: Vec<_> =
                 self.wanted.keys().map(|&wanted| move |fault| identify(fault) == Some(wanted)).collect();
@@ -94,6 +95,12 @@ impl<'a> Tracer<'a> {
             self.trace_unreduced(&mut compiled, early, monitor)?;
         }
         self.trace(reduced, found, monitor, |tracer, reduced, ways, faults| {
+            if shortest {
+                let ways = ways
+                    .iter()
+                    .map(|way| |state: &State| reduced.encode(interpreter, state).is_some_and(|vector| way(&vector)));
+                return tracer.replayer.replay(tracer.initial, ways, faults, monitor);
+            }
             let ways = ways.iter().map(|way| move |vector: &[u64], _| way(vector));
             let run = unfolded(reduced, ways, faults, monitor)?;
             let ways = run

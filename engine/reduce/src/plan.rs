@@ -1,7 +1,7 @@
 //! Deciding which reductions are sound for a model, and rewriting it for them.
 
 use racewalk_model::interp::{Interpreter, Process, State};
-use racewalk_model::ir::{Effect, LocationId, Model, ProcTypeId, VarId};
+use racewalk_model::ir::{Effect, LocationId, Model, ProcType, ProcTypeId, VarId};
 use racewalk_report::Reduction;
 
 use crate::identity::{exit_location, interchangeable, observer_of_processes};
@@ -20,6 +20,8 @@ pub struct Plan {
     /// For each variable, whether the original ever changes it after its owner is set up.
     pub(crate) changing: Vec<bool>,
     pub(crate) reorders: bool,
+    /// Some process can finish, and is then left where it is.
+    pub(crate) spares_removals: bool,
     /// The pids of each set of interchangeable processes.
     pub(crate) groups: Vec<Vec<usize>>,
     forgotten_globals: Vec<VarId>,
@@ -84,6 +86,7 @@ impl Plan {
             reductions,
             changing,
             reorders: obstacle.is_none(),
+            spares_removals: resting_places.is_some() && original.proc_types.iter().any(ProcType::can_exit),
             groups,
             forgotten_globals,
             liveness,
@@ -103,6 +106,7 @@ impl Plan {
             reductions: Self::all_off(why),
             changing: Vec::new(),
             reorders: false,
+            spares_removals: false,
             groups: Vec::new(),
             forgotten_globals: Vec::new(),
             liveness: Vec::new(),

@@ -81,7 +81,12 @@ impl<'a> Reduced<'a> {
         self.independence.is_some()
     }
 
-    /// Stops doing that.
+    /// Whether each step of the model is an edge, so that a shortest run here is one there.
+    pub fn has_every_step(&self) -> bool {
+        !self.reorders() && !self.plan.spares_removals
+    }
+
+    /// Stops putting steps in a fixed order.
     pub fn keep_order(&mut self) {
         self.independence = None;
     }

@@ -12,7 +12,7 @@ use tonic::{Request, Status};
 
 use crate::lock;
 use crate::rate::Rate;
-use crate::store::{Store, User, UserId};
+use crate::store::{Shared, User, UserId};
 use crate::token::{TokenHash, new_token};
 
 /// Each open call can hold a whole request or a piece of a result in memory, so a user has only so many.
@@ -21,7 +21,7 @@ const OPEN_CALLS_WAIT: Duration = Duration::from_millis(100);
 
 /// The users. Those who have a token are also in memory, so that a call is refused without touching the disk.
 pub struct Accounts {
-    store: Store,
+    store: Shared,
     by_token: Mutex<HashMap<TokenHash, Arc<Account>>>,
     calls_per_second: u32,
 }
@@ -44,6 +44,22 @@ pub struct Caller {
     _open: Arc<OwnedSemaphorePermit>,
 }
 
+impl Account {
+    pub fn new(id: UserId, name: String, admin: bool, calls_per_second: u32) -> Self {
+        let (rate, open_calls) = (Rate::new(calls_per_second), Arc::new(Semaphore::new(OPEN_CALLS)));
+        Self { id, name, admin, ended: CancellationToken::new(), rate, open_calls }
+    }
+
+    /// Marks a request as this user's, unless they are calling too much.
+    pub fn admit(self: Arc<Self>, mut request: Request<()>) -> Result<Request<()>, Status> {
+        self.rate.take(Instant::now()).map_err(|wait| come_back("you are calling too often", wait))?;
+        let open = Arc::clone(&self.open_calls).try_acquire_owned();
+        let open = open.map_err(|_| come_back("you have too many calls open", OPEN_CALLS_WAIT))?;
+        request.extensions_mut().insert(Caller { account: self, _open: Arc::new(open) });
+        Ok(request)
+    }
+}
+
 impl Caller {
     /// Splits a request that has passed the [`Gate`].
     pub fn of<T>(request: Request<T>) -> Result<(Self, T), Status> {
@@ -59,20 +75,15 @@ pub fn invalid_token() -> Status {
 }
 
 impl Accounts {
-    pub fn new(store: Store, users: Vec<User>, calls_per_second: u32) -> Self {
+    pub fn new(store: Shared, users: Vec<User>, calls_per_second: u32) -> Self {
         let accounts = Self { store, by_token: Mutex::default(), calls_per_second };
         users.into_iter().for_each(|user| accounts.remember(user));
         accounts
     }
 
-    /// Marks a request with its caller, if the token is valid and its user is not calling too much.
-    pub fn admit(&self, token: &str, mut request: Request<()>) -> Result<Request<()>, Status> {
-        let account = lock(&self.by_token).get(&TokenHash::of(token)).cloned().ok_or_else(invalid_token)?;
-        account.rate.take(Instant::now()).map_err(|wait| come_back("you are calling too often", wait))?;
-        let open = Arc::clone(&account.open_calls).try_acquire_owned();
-        let open = open.map_err(|_| come_back("you have too many calls open", OPEN_CALLS_WAIT))?;
-        request.extensions_mut().insert(Caller { account, _open: Arc::new(open) });
-        Ok(request)
+    fn admit(&self, token: &str, request: Request<()>) -> Result<Request<()>, Status> {
+        let account = lock(&self.by_token).get(&TokenHash::of(token)).cloned();
+        account.ok_or_else(invalid_token)?.admit(request)
     }
 
     pub async fn add(self: Arc<Self>, names: Vec<String>, admin: bool) -> Result<v1::AddUsersResponse, Status> {
@@ -114,9 +125,7 @@ impl Accounts {
 
     fn remember(&self, User { id, name, admin, token, .. }: User) {
         let Some(token) = token else { return };
-        let (rate, open_calls) = (Rate::new(self.calls_per_second), Arc::new(Semaphore::new(OPEN_CALLS)));
-        let account = Account { id, name, admin, ended: CancellationToken::new(), rate, open_calls };
-        lock(&self.by_token).insert(token, Arc::new(account));
+        lock(&self.by_token).insert(token, Arc::new(Account::new(id, name, admin, self.calls_per_second)));
     }
 }
 

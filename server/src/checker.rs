@@ -1,16 +1,18 @@
 //! The calls of the `Checker` service.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::stream::{self, BoxStream, Stream, StreamExt};
 use racewalk_proto::v1;
-use racewalk_proto::v1::checker_server::Checker;
+use racewalk_proto::v1::checker_server::{Checker, CheckerServer};
 use tokio_util::sync::CancellationToken;
 use tonic::{Request, Response, Status};
 
 use crate::accounts::{Caller, invalid_token};
+use crate::jobs::{self, Jobs};
 use crate::store::Selection;
-use crate::{Service, analysis, jobs, wire};
+use crate::{analysis, wire};
 
 const MAX_REQUEST_ID_BYTES: usize = 128;
 
@@ -28,13 +30,23 @@ fn cut_off<T: Send + 'static>(
     items.take_until(end.clone().cancelled_owned()).chain(last).boxed()
 }
 
-impl Service {
+/// The `Checker` service. Each request must have been marked with its [`Caller`].
+pub struct Calls {
+    jobs: Arc<Jobs>,
+}
+
+impl Calls {
+    pub fn server(jobs: Arc<Jobs>) -> CheckerServer<Self> {
+        let request_bytes = jobs.config.quotas.request_bytes;
+        CheckerServer::new(Self { jobs }).max_decoding_message_size(request_bytes)
+    }
+
     /// Refuses a request that no worker could run.
     fn validate(&self, request: &v1::SubmitJobRequest) -> Result<(), String> {
         if request.request_id.len() > MAX_REQUEST_ID_BYTES {
             return Err(format!("a request id can have at most {MAX_REQUEST_ID_BYTES} bytes"));
         }
-        match (wire::job(request.clone())?.limits.timeout, self.config.max_timeout) {
+        match (wire::job(request.clone())?.limits.timeout, self.jobs.config.max_timeout) {
             (Some(asked), Some(most)) if asked > most => {
                 Err(format!("this server allows a timeout of at most {}", humantime::format_duration(most)))
             }
@@ -44,7 +56,7 @@ impl Service {
 }
 
 #[tonic::async_trait]
-impl Checker for Service {
+impl Checker for Calls {
     type WatchJobStream = Replies<v1::Event>;
     type GetResultStream = Replies<v1::ResultPart>;
 
@@ -100,7 +112,7 @@ impl Checker for Service {
 
     async fn get_capabilities(&self, request: Request<v1::GetCapabilitiesRequest>) -> Reply<v1::Capabilities> {
         let (caller, _) = Caller::of(request)?;
-        let (config, quotas) = (&self.config, self.config.quotas);
+        let (config, quotas) = (&self.jobs.config, self.jobs.config.quotas);
         let lane = config.lanes.last().expect("there is a lane");
         let duration = |duration: Option<Duration>| duration?.try_into().ok();
         let limits = |memory, timeout| v1::Limits {

@@ -19,7 +19,7 @@ use crate::job::JobHandle;
 use crate::metrics::Metrics;
 use crate::result::{self, JobResult};
 use crate::runner::{Runner, Task};
-use crate::store::{Admitted, NewJob, Record, Selection, Store, Unfinished, UserId};
+use crate::store::{Admitted, NewJob, Record, Selection, Shared, Store, Unfinished, UserId};
 use crate::{Config, lock};
 
 const PAGE_JOBS: u32 = 500;
@@ -34,7 +34,7 @@ pub struct Jobs {
     pub metrics: Metrics,
     /// Cancelled when the server has drained.
     pub stopped: CancellationToken,
-    config: Arc<Config>,
+    pub config: Arc<Config>,
     store: Store,
     unfinished: Mutex<HashMap<String, Arc<JobHandle>>>,
 }
@@ -57,8 +57,8 @@ impl Jobs {
             info!(jobs = unfinished.len(), "resuming");
         }
         unfinished.into_iter().for_each(|job| jobs.launch(job));
-        if let Some(keep) = jobs.config.keep {
-            tokio::spawn(jobs.stopped.clone().run_until_cancelled_owned(expire(jobs.store.clone(), keep)));
+        if let (Some(keep), Store::Database(database)) = (jobs.config.keep, &jobs.store) {
+            tokio::spawn(jobs.stopped.clone().run_until_cancelled_owned(expire(database.clone(), keep)));
         }
         jobs
     }
@@ -69,7 +69,7 @@ impl Jobs {
         }
         let (store, job) = (self.store.clone(), NewJob::new(caller.account.id, request));
         // All in the store's turn, so that a job that is stored also runs, even if the call is dropped meanwhile.
-        let submit = store.call(move |database| match database.add_job(job, self.config.quotas)? {
+        let submit = store.call(move |ledger| match ledger.add_job(job, self.config.quotas)? {
             Admitted::Before(id) => Ok(id),
             Admitted::Now(job) => {
                 let id = job.id.clone();
@@ -117,7 +117,7 @@ impl Jobs {
     async fn record(&self, job: &Unfinished, sequence: u64, result: &JobResult) -> Result<(), Status> {
         let last = v1::Event { sequence, kind: Some(event::Kind::Finished(result.outcome.clone())) };
         let (serial, chunks, quota) = (job.serial, result.chunks.clone(), self.config.quotas.stored_bytes);
-        self.store.call(move |database| database.finish_job(serial, &last, &chunks, quota)).await
+        self.store.call(move |ledger| ledger.finish_job(serial, &last, &chunks, quota)).await
     }
 
     fn handle(&self, id: &str) -> Option<Arc<JobHandle>> {
@@ -125,7 +125,7 @@ impl Jobs {
     }
 
     async fn find(&self, user: UserId, id: String) -> Result<Record, Status> {
-        self.store.call(move |database| database.job(user, &id)).await
+        self.store.call(move |ledger| ledger.job(user, &id)).await
     }
 
     pub async fn events(&self, user: UserId, id: String, after: u64) -> Result<BoxStream<'static, v1::Event>, Status> {
@@ -146,7 +146,7 @@ impl Jobs {
         let store = self.store.clone();
         let chunks = stream::iter(0..job.chunks).then(move |position| {
             let (store, _open) = (store.clone(), &caller);
-            async move { store.call(move |database| database.chunk(job.serial, position)).await }
+            async move { store.call(move |ledger| ledger.chunk(job.serial, position)).await }
         });
         Ok(chunks.map_ok(|chunk| stream::iter(result::parts(chunk))).try_flatten())
     }
@@ -169,11 +169,11 @@ impl Jobs {
     async fn stop(&self, id: String, handle: &JobHandle) {
         handle.cancel();
         // A full disk must not keep anyone from stopping a job. At worst it runs again after a restart.
-        _ = self.store.call(move |database| database.mark_cancelled(&id)).await;
+        _ = self.store.call(move |ledger| ledger.mark_cancelled(&id)).await;
     }
 
     pub async fn delete(&self, user: UserId, id: String) -> Result<(), Status> {
-        self.store.call(move |database| database.delete_job(database.job(user, &id)?.finished()?.serial)).await
+        self.store.call(move |ledger| ledger.delete_job(ledger.job(user, &id)?.finished()?.serial)).await
     }
 
     pub async fn describe(&self, user: UserId, id: String) -> Result<v1::JobInfo, Status> {
@@ -191,8 +191,12 @@ impl Jobs {
         };
         let size = if page.page_size == 0 { PAGE_JOBS } else { page.page_size.min(PAGE_JOBS) };
         let this = Arc::clone(self);
-        let brief = move |job: Record| (job.serial, this.info(job));
-        let mut rows = self.store.call(move |database| database.jobs(selection, before, size + 1, brief)).await?;
+        let read = self.store.call(move |ledger| {
+            let mut rows = Vec::new();
+            ledger.jobs(selection, before, size + 1, &mut |job| rows.push((job.serial, this.info(job))))?;
+            Ok(rows)
+        });
+        let mut rows = read.await?;
         let more = rows.len() > size as usize;
         rows.truncate(size as usize);
         let next_page_token = rows.last().filter(|_| more).map(|(serial, _)| serial.to_string()).unwrap_or_default();
@@ -230,7 +234,7 @@ impl Jobs {
     }
 }
 
-async fn expire(store: Store, keep: Duration) {
+async fn expire(store: Shared, keep: Duration) {
     loop {
         let cutoff = SystemTime::now().checked_sub(keep).unwrap_or(SystemTime::UNIX_EPOCH);
         match store.call(move |database| database.expire_some(cutoff)).await {

@@ -65,7 +65,7 @@ impl Runner {
     async fn attempt(&self, task: &Task, asked: v1::Limits, grant: &Grant, handle: &JobHandle) -> Ending {
         let request = match *task {
             Task::Analyze(ref request) => request.clone(),
-            Task::Check(serial) => match self.store.call(move |database| database.request(serial)).await {
+            Task::Check(serial) => match self.store.call(move |ledger| ledger.chunk(serial, 0)).await {
                 Ok(request) => request,
                 Err(status) => return Ending::failed(status.message()),
             },

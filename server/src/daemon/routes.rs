@@ -17,6 +17,7 @@ use tonic::transport::server::TcpIncoming;
 use tonic::{Code, Extensions, Request};
 use tonic_health::ServingStatus;
 
+use crate::checker::Calls;
 use crate::{Fault, Service, metrics};
 
 /// How long calls in flight may go on after the server has drained.
@@ -41,7 +42,7 @@ pub async fn serve_until(
     let pages = axum::Router::new().route("/healthz", get(health_page)).route("/metrics", get(metrics_page));
     // Health alone needs no token, because a supervisor's probes cannot send one.
     let calls = Routes::new(health)
-        .add_service(InterceptedService::new(service.checker(), service.gate()))
+        .add_service(InterceptedService::new(Calls::server(service.jobs.clone()), service.gate()))
         .add_service(InterceptedService::new(AdminServer::new(service.clone()), service.gate()))
         .add_service(InterceptedService::new(reflection().build_v1()?, service.gate()))
         .add_service(InterceptedService::new(reflection().build_v1alpha()?, service.gate()));

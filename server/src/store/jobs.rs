@@ -9,7 +9,8 @@ use rusqlite::types::Type;
 use rusqlite::{Connection, OptionalExtension, Row, params};
 use tonic::Status;
 
-use super::{Database, Result, UserId};
+use super::ledger::no_such_job;
+use super::{Admitted, Database, Ledger, NewJob, Record, Result, Selection, Unfinished, UserId};
 use crate::Quotas;
 use crate::token::{random_name, sha256};
 
@@ -22,68 +23,33 @@ const EXPIRY_BATCH: u32 = 200;
 
 const RECORDS: &str = "SELECT jobs.*, users.name FROM jobs JOIN users ON users.id = jobs.user";
 
-/// A request, ready to be stored.
-pub struct NewJob {
-    user: UserId,
-    request_id: Option<String>,
-    main: String,
-    limits: v1::Limits,
-    encoded: Vec<u8>,
-}
-
-pub enum Admitted {
-    Now(Unfinished),
-    /// The request repeats the one that made this job.
-    Before(String),
-}
-
-/// What it takes to queue a job.
-pub struct Unfinished {
-    pub serial: i64,
-    pub id: String,
-    pub user: UserId,
-    pub limits: v1::Limits,
-    pub restarts: u32,
-    pub cancelled: bool,
-}
-
-pub struct Record {
-    pub serial: i64,
-    pub id: String,
-    pub user_name: String,
-    pub main: String,
-    pub submitted: SystemTime,
-    pub chunks: u32,
-    /// Present once the job has finished.
-    pub last_event: Option<v1::Event>,
-}
-
-#[derive(Clone, Copy)]
-pub enum Selection {
-    Of(UserId),
-    Unfinished,
-}
-
-impl NewJob {
-    pub fn new(user: UserId, request: v1::SubmitJobRequest) -> Self {
-        Self {
-            user,
-            encoded: request.encode_to_vec(),
-            request_id: Some(request.request_id).filter(|id| !id.is_empty()),
-            main: format!("{:.1024}", request.input.unwrap_or_default().main),
-            limits: request.limits.unwrap_or_default(),
-        }
-    }
-}
-
-impl Record {
-    pub fn finished(self) -> Result<Self, Status> {
-        if self.last_event.is_some() { Ok(self) } else { Err(Status::failed_precondition("the job has not finished")) }
-    }
-}
-
 impl Database {
-    pub fn add_job(&mut self, job: NewJob, quotas: Quotas) -> Result<Admitted> {
+    /// Counts a restart for each unfinished job, and returns them, oldest first.
+    pub fn recover(&self) -> Result<Vec<Unfinished>> {
+        self.0.execute("UPDATE jobs SET restarts = restarts + 1 WHERE finished IS NULL", [])?;
+        let unfinished = |row: &Row| {
+            Ok(Unfinished {
+                serial: row.get("serial")?,
+                id: row.get("id")?,
+                user: row.get("user")?,
+                limits: decode(row.get("limits")?)?,
+                restarts: row.get("restarts")?,
+                cancelled: row.get("cancelled")?,
+            })
+        };
+        let mut query = self.0.prepare("SELECT * FROM jobs WHERE finished IS NULL ORDER BY serial")?;
+        Ok(query.query_map([], unfinished)?.collect::<Result<_, _>>()?)
+    }
+
+    /// Removes some of the jobs that finished before a time, and says how many.
+    pub fn expire_some(&mut self, cutoff: SystemTime) -> Result<usize> {
+        let sql = "DELETE FROM jobs WHERE serial IN (SELECT serial FROM jobs WHERE finished < ? LIMIT ?)";
+        Ok(self.0.execute(sql, params![milliseconds(cutoff), EXPIRY_BATCH])?)
+    }
+}
+
+impl Ledger for Database {
+    fn add_job(&mut self, job: NewJob, quotas: Quotas) -> Result<Admitted> {
         let NewJob { user, request_id, main, limits, encoded } = job;
         let (digest, bytes) = (sha256(&encoded), ROW_BYTES + encoded.len() as u64);
         let transaction = self.0.transaction()?;
@@ -108,41 +74,18 @@ impl Database {
         Ok(Admitted::Now(Unfinished { serial, id, user, limits, restarts: 0, cancelled: false }))
     }
 
-    /// Counts a restart for each unfinished job, and returns them, oldest first.
-    pub fn recover(&self) -> Result<Vec<Unfinished>> {
-        self.0.execute("UPDATE jobs SET restarts = restarts + 1 WHERE finished IS NULL", [])?;
-        let unfinished = |row: &Row| {
-            Ok(Unfinished {
-                serial: row.get("serial")?,
-                id: row.get("id")?,
-                user: row.get("user")?,
-                limits: decode(row.get("limits")?)?,
-                restarts: row.get("restarts")?,
-                cancelled: row.get("cancelled")?,
-            })
-        };
-        let mut query = self.0.prepare("SELECT * FROM jobs WHERE finished IS NULL ORDER BY serial")?;
-        Ok(query.query_map([], unfinished)?.collect::<Result<_, _>>()?)
-    }
-
-    /// The encoded request of an unfinished job.
-    pub fn request(&self, serial: i64) -> Result<Bytes> {
-        self.chunk(serial, 0)
-    }
-
-    pub fn chunk(&self, serial: i64, position: u32) -> Result<Bytes> {
+    fn chunk(&self, serial: i64, position: u32) -> Result<Bytes> {
         let mut query = self.0.prepare_cached("SELECT content FROM pieces WHERE job = ? AND position = ?")?;
         let content: Option<Vec<u8>> = query.query_row(params![serial, position], |row| row.get(0)).optional()?;
         Ok(content.ok_or_else(no_such_job)?.into())
     }
 
-    pub fn mark_cancelled(&self, id: &str) -> Result<()> {
+    fn mark_cancelled(&mut self, id: &str) -> Result<()> {
         self.0.prepare_cached("UPDATE jobs SET cancelled = TRUE WHERE id = ?")?.execute([id])?;
         Ok(())
     }
 
-    /// Puts a job's result in the place of its request.
-    pub fn finish_job(&mut self, serial: i64, last_event: &v1::Event, chunks: &[Bytes], quota: u64) -> Result<()> {
+    fn finish_job(&mut self, serial: i64, last_event: &v1::Event, chunks: &[Bytes], quota: u64) -> Result<()> {
         let bytes: u64 = chunks.iter().map(|chunk| chunk.len() as u64).sum();
         let transaction = self.0.transaction()?;
         let user = transaction
@@ -162,33 +105,25 @@ impl Database {
         Ok(transaction.commit()?)
     }
 
-    /// Another user's job is as good as absent.
-    pub fn job(&self, user: UserId, id: &str) -> Result<Record> {
+    fn job(&self, user: UserId, id: &str) -> Result<Record> {
         let mut query = self.0.prepare_cached(&format!("{RECORDS} WHERE jobs.id = ? AND user = ?"))?;
         Ok(query.query_row(params![id, user], record).optional()?.ok_or_else(no_such_job)?)
     }
 
-    /// The newest jobs whose serial number is below `before`. Records can be large, so each is shortened as it is read.
-    pub fn jobs<T>(&self, which: Selection, before: i64, most: u32, brief: impl Fn(Record) -> T) -> Result<Vec<T>> {
+    fn jobs(&self, which: Selection, before: i64, most: u32, each: &mut dyn FnMut(Record)) -> Result<()> {
         let (condition, value) = match which {
             Selection::Of(user) => ("user = ?", Some(user)),
             Selection::Unfinished => ("finished IS ?", None),
         };
         let sql = format!("{RECORDS} WHERE {condition} AND serial < ? ORDER BY serial DESC LIMIT ?");
         let mut query = self.0.prepare_cached(&sql)?;
-        let rows = query.query_map(params![value, before, most], |row| record(row).map(&brief))?;
-        Ok(rows.collect::<Result<_, _>>()?)
-    }
-
-    pub fn delete_job(&self, serial: i64) -> Result<()> {
-        self.0.execute("DELETE FROM jobs WHERE serial = ?", [serial])?;
+        query.query_map(params![value, before, most], record)?.try_for_each(|job| job.map(&mut *each))?;
         Ok(())
     }
 
-    /// Removes some of the jobs that finished before a time, and says how many.
-    pub fn expire_some(&self, cutoff: SystemTime) -> Result<usize> {
-        let sql = "DELETE FROM jobs WHERE serial IN (SELECT serial FROM jobs WHERE finished < ? LIMIT ?)";
-        Ok(self.0.execute(sql, params![milliseconds(cutoff), EXPIRY_BATCH])?)
+    fn delete_job(&mut self, serial: i64) -> Result<()> {
+        self.0.execute("DELETE FROM jobs WHERE serial = ?", [serial])?;
+        Ok(())
     }
 }
 
@@ -234,10 +169,6 @@ fn record(row: &Row) -> rusqlite::Result<Record> {
 fn decode<M: Message + Default>(bytes: Vec<u8>) -> rusqlite::Result<M> {
     M::decode(Bytes::from(bytes))
         .map_err(|error| rusqlite::Error::FromSqlConversionFailure(0, Type::Blob, error.into()))
-}
-
-fn no_such_job() -> Status {
-    Status::not_found("you have no such job; it may have expired")
 }
 
 fn now() -> u64 {

@@ -1,6 +1,8 @@
 //! Users, jobs and results in SQLite. Each change is one transaction, which is on the disk when it returns.
 
 mod jobs;
+mod ledger;
+mod scratch;
 mod users;
 
 use std::path::Path;
@@ -11,16 +13,24 @@ use rusqlite::{Connection, ErrorCode};
 use tokio::sync::Mutex;
 use tonic::Status;
 
-pub use self::jobs::{Admitted, NewJob, Record, Selection, Unfinished};
+pub use self::ledger::{Admitted, Ledger, NewJob, Record, Selection, Unfinished};
+use self::scratch::Scratch;
 pub use self::users::{User, UserId};
-use crate::Fault;
+use crate::{Fault, lock};
 
 /// Script N takes the schema from version N to N + 1. The version is SQLite's `user_version`.
 const MIGRATIONS: &[&str] = &[include_str!("schema_1.sql")];
 
+/// Where a service keeps its jobs.
+#[derive(Clone)]
+pub enum Store {
+    Database(Shared),
+    Scratch(Arc<std::sync::Mutex<Scratch>>),
+}
+
 /// The database, for any number of tasks, which take turns.
 #[derive(Clone)]
-pub struct Store(Arc<Mutex<Database>>);
+pub struct Shared(Arc<Mutex<Database>>);
 
 pub struct Database(Connection);
 
@@ -34,8 +44,21 @@ pub enum Error {
 type Result<T, E = Error> = std::result::Result<T, E>;
 
 impl Store {
+    /// Works on the jobs while nothing else does. Once `work` has begun it ends, even if this is dropped.
+    pub async fn call<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&mut dyn Ledger) -> Result<T> + Send + 'static,
+    ) -> Result<T, Status> {
+        match self {
+            Self::Database(shared) => shared.call(|database| work(database)).await,
+            Self::Scratch(scratch) => Ok(work(&mut *lock(scratch))?),
+        }
+    }
+}
+
+impl Database {
     /// Opens or makes a database in a file, or else in memory, and brings its schema up to date.
-    pub fn open(path: Option<&Path>, max_bytes: Option<u64>) -> Result<Database, Fault> {
+    pub fn open(path: Option<&Path>, max_bytes: Option<u64>) -> Result<Self, Fault> {
         let mut connection = match path {
             Some(path) => open_file(path).map_err(|error| format!("cannot use {}: {error}", path.display()))?,
             None => Connection::open_in_memory()?,
@@ -46,14 +69,16 @@ impl Store {
             let page_bytes: u64 = connection.pragma_query_value(None, "page_size", |row| row.get(0))?;
             connection.pragma_update(None, "max_page_count", bytes.div_ceil(page_bytes))?;
         }
-        Ok(Database(connection))
+        Ok(Self(connection))
     }
 
-    pub fn share(database: Database) -> Self {
-        Self(Arc::new(Mutex::new(database)))
+    pub fn share(self) -> Shared {
+        Shared(Arc::new(Mutex::new(self)))
     }
+}
 
-    /// Waits for a turn, and works off the runtime's threads. Once `work` has begun it ends, even if this is dropped.
+impl Shared {
+    /// Waits for a turn, and works off the runtime's threads.
     pub async fn call<T: Send + 'static>(
         &self,
         work: impl FnOnce(&mut Database) -> Result<T> + Send + 'static,

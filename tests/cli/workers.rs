@@ -50,7 +50,7 @@ fn a_worker_is_confined_gives_way_and_dies_with_the_daemon() {
     let worker = workers(&daemon)[0];
     assert!(about(worker, "status").contains("\nSeccomp:\t2\n"));
     assert_eq!(about(worker, "environ"), "");
-    wait_until(|| about(worker, "stat").split(' ').nth(18).unwrap().parse::<i32>().unwrap() >= 12);
+    wait_until(|| about(worker, "stat").split(' ').nth(18).unwrap().parse::<i32>().unwrap() >= 15);
 
     // Now it cannot notice that its pipe has closed.
     kill(worker, Signal::SIGSTOP).unwrap();

@@ -42,6 +42,8 @@ pub struct Grant {
     /// Whether no later lane would give it more.
     pub all_its_memory: bool,
     pub slice: Option<Duration>,
+    /// Whether the job has run before, and so is known not to be quick.
+    pub again: bool,
     /// Cancelled when the job must make way for another user's.
     pub evicted: CancellationToken,
 }
@@ -89,7 +91,7 @@ impl Scheduler {
         let (sender, grants) = mpsc::unbounded_channel();
         let mut state = lock(&self.state);
         state.arrivals += 1;
-        let entry = Entry { user, number: state.arrivals, wanted, grants: sender };
+        let entry = Entry { user, number: state.arrivals, wanted, again: false, grants: sender };
         Ticket { scheduler: Arc::clone(self), lane: state.add(&entry, 0), entry, grants }
     }
 
@@ -125,6 +127,7 @@ impl Ticket {
     /// Gives up the slot and waits again, in `lane` or a later one. The job keeps its age among its user's.
     pub fn requeue(&mut self, lane: usize) {
         self.leave();
+        self.entry.again = true;
         self.lane = lock(&self.scheduler.state).add(&self.entry, lane);
     }
 

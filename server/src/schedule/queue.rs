@@ -16,6 +16,8 @@ pub struct Entry {
     /// Rises with the time of arrival.
     pub number: u64,
     pub wanted: Option<u64>,
+    /// Whether it has run before.
+    pub again: bool,
     pub grants: UnboundedSender<Grant>,
 }
 
@@ -82,8 +84,9 @@ impl Queue {
         let reserved = self.reservation(entry);
         self.running.push(Running { user: entry.user, number: entry.number, reserved, evicted: evicted.clone() });
         let all_its_memory = self.lane.slice.is_none() || memory == entry.wanted;
+        let (slice, again) = (self.lane.slice, entry.again);
         // A ticket leaves the queue before its receiver is dropped.
-        _ = entry.grants.send(Grant { lane: self.index, memory, all_its_memory, slice: self.lane.slice, evicted });
+        _ = entry.grants.send(Grant { lane: self.index, memory, all_its_memory, slice, again, evicted });
     }
 
     /// Jobs with no slice could keep their slots for hours. So a user who runs at least two more of them than one who
@@ -100,7 +103,8 @@ impl Queue {
 
     /// Which start a waiting job would be, if the users who wait now went on taking turns.
     pub fn position(&self, entry: &Entry) -> Option<u32> {
-        let turn = self.lines.iter().position(|(_, line)| line.contains_key(&entry.number))?;
+        let turn =
+            self.lines.iter().position(|(user, line)| *user == entry.user && line.contains_key(&entry.number))?;
         let rounds = self.lines[turn].1.range(..entry.number).count();
         let rank = |turn: usize| (self.running_of(self.lines[turn].0), turn);
         let own = rank(turn);

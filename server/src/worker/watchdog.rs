@@ -14,9 +14,9 @@ use crate::schedule::{Grant, QUICK_SLICE};
 /// Most jobs are over before the first look.
 const PERIOD: Duration = Duration::from_millis(25);
 
-/// Past each amount of processor time, a niceness. Linux gives a thread at 12 a fifteenth of a new job's share of a
+/// Past each amount of processor time, a niceness. Linux gives a thread at 15 a thirtieth of a new job's share of a
 /// core, and one at 19 a seventieth; alone on a core, each gets all of it.
-const NICENESS: [(Duration, i32); 2] = [(QUICK_SLICE, 12), (Duration::from_secs(5), 19)];
+const NICENESS: [(Duration, i32); 2] = [(QUICK_SLICE, 15), (Duration::from_secs(5), 19)];
 
 /// A worker that gets no processor time at all still leaves its lane, after this many slices of wall time.
 const WALL_SLICES: u32 = 50;
@@ -29,6 +29,9 @@ pub fn watch(pid: u32, order: &Order, grant: &Grant) -> impl Future<Output = End
     let timeout = order.limits.timeout.and_then(|timeout| Duration::try_from(timeout).ok());
     let most_time = timeout.map(|timeout| if order.analyze { timeout } else { 2 * timeout + TIME_GRACE });
     let (most_memory, slice) = (grant.memory.map(|memory| memory + OVERHEAD_BYTES), grant.slice);
+    if grant.again {
+        set_niceness(pid, NICENESS[0].1);
+    }
     async move {
         let (started, mut system, mut steps) = (Instant::now(), None, NICENESS.into_iter().peekable());
         loop {

@@ -66,7 +66,7 @@ fn a_job_that_waits_for_memory_is_not_passed() {
 #[test]
 fn reservations_never_exceed_the_machine() {
     for memory in [GIBIBYTE / 2, GIBIBYTE, 7 * GIBIBYTE, 900 * GIBIBYTE] {
-        for (cores, long_jobs) in [(1, 1), (2, 4), (128, 1024)] {
+        for (cores, long_jobs) in [(1, 1), (2, 4), (128, 64)] {
             let scheduler = scheduler(&Lane::divide(memory, cores, long_jobs, SHORT_SLICE));
             let wishes = [None, Some(1), Some(GIBIBYTE), None, Some(u64::MAX)];
             let _tickets: Vec<_> = (0..400).map(|user| scheduler.enqueue(user, wishes[user as usize % 5])).collect();

@@ -1,18 +1,37 @@
 //! The `racewalk` command. It only joins the client to the server.
 
+use std::ffi::OsString;
 use std::process::ExitCode;
 
 use clap::Parser;
-use racewalk_client::{CheckArgs, Transport};
+use racewalk_client::{CheckArgs, DrawArgs, ReplayArgs, SimulateArgs, SpinCommand, Transport};
 
 #[derive(Parser)]
 #[command(version, about, long_about = None, args_override_self = true)]
 enum Command {
     /// Try every interleaving of a model, and show the shortest way it goes wrong
     Check(Box<CheckArgs>),
+    /// Make one run of a model, at random or step by step
+    Simulate(SimulateArgs),
+    /// Make a saved run again
+    Replay(ReplayArgs),
+    /// Draw a model's automata, or all its states
+    Draw(DrawArgs),
+    /// Behave as SPIN does with these options
+    #[command(disable_help_flag = true)]
+    Spin(SpinArgs),
+    /// Verify as `spin -run` does, and leave the trail beside the model
+    #[command(disable_help_flag = true)]
+    Spinrun(SpinArgs),
     /// Run a server that checks models for clients
     #[cfg(feature = "engine")]
     Serve(racewalk_server::ServeArgs),
+}
+
+#[derive(clap::Args)]
+struct SpinArgs {
+    #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+    words: Vec<OsString>,
 }
 
 #[cfg(feature = "engine")]
@@ -21,7 +40,16 @@ const IN_PROCESS: Option<fn() -> Transport> = Some(|| racewalk_client::transport
 const IN_PROCESS: Option<fn() -> Transport> = None;
 
 fn main() -> ExitCode {
+    let mut words = std::env::args_os();
+    if let Some(command) = words.next().and_then(|program| SpinCommand::named(program.as_ref())) {
+        return racewalk_client::spin(command, &words.collect::<Vec<_>>(), IN_PROCESS);
+    }
     match Command::try_parse() {
+        Ok(Command::Simulate(args)) => racewalk_client::simulate(&args, IN_PROCESS),
+        Ok(Command::Replay(args)) => racewalk_client::replay(&args, IN_PROCESS),
+        Ok(Command::Draw(args)) => racewalk_client::draw(&args, IN_PROCESS),
+        Ok(Command::Spin(args)) => racewalk_client::spin(SpinCommand::Spin, &args.words, IN_PROCESS),
+        Ok(Command::Spinrun(args)) => racewalk_client::spin(SpinCommand::Spinrun, &args.words, IN_PROCESS),
         Ok(Command::Check(args)) => racewalk_client::check(&args, IN_PROCESS),
         #[cfg(feature = "engine")]
         Ok(Command::Serve(args)) => {

@@ -21,4 +21,3 @@ active proctype tasks() {
 }
 
 ltl keeps_order { [] (turn == 1 -> (turn != 3 W turn == 2)) }
-ltl goes_round { ([] <> !running[turn]) -> ([] <> (turn == 0)) }

@@ -1,36 +1,25 @@
-//! The options of `racewalk check`.
+//! The options of `racewalk check`, and those that other commands share with it.
 
 use std::path::PathBuf;
 
 use racewalk_proto::v1;
 
+use crate::files::ModelFiles;
 use crate::properties::Properties;
+use crate::report::Failure;
 
 /// The options of `racewalk check`.
 #[derive(clap::Args)]
 #[command(after_help = "Exit status: 0 verified, 1 violated, 2 rejected, 3 incomplete, 4 the job could not be run.")]
 pub struct CheckArgs {
-    /// The Promela model
-    pub(crate) file: PathBuf,
-
-    /// Define a macro; a bare NAME is 1
-    #[arg(short = 'D', value_name = "NAME[=VALUE]", value_parser = define)]
-    defines: Vec<v1::Define>,
-
-    /// Look for included files in DIR too
-    #[arg(short = 'I', value_name = "DIR")]
-    pub(crate) include_dirs: Vec<PathBuf>,
-
-    /// Print one JSON object, and nothing else, on standard output
-    #[arg(long)]
-    pub(crate) json: bool,
-
-    /// Show every step of a long trace, and every item of a long list
-    #[arg(long)]
-    pub(crate) full: bool,
+    #[command(flatten)]
+    pub(crate) model: ModelArgs,
 
     #[command(flatten)]
-    properties: Properties,
+    pub(crate) output: OutputArgs,
+
+    #[command(flatten)]
+    pub(crate) properties: Properties,
 
     /// Count only weakly fair runs: a process that can always move does move
     #[arg(long, help_heading = "Search")]
@@ -48,6 +37,10 @@ pub struct CheckArgs {
     #[arg(long, value_name = "N", help_heading = "Search")]
     depth: Option<u64>,
 
+    /// Count the runs, and those that fail, even if the model is not small
+    #[arg(long, help_heading = "Search")]
+    interleavings: bool,
+
     /// Search with N threads [default: one per core]
     #[arg(long, value_name = "N", help_heading = "Limits")]
     threads: Option<u32>,
@@ -64,16 +57,62 @@ pub struct CheckArgs {
     #[arg(long, value_name = "N", help_heading = "Limits")]
     max_states: Option<u64>,
 
+    #[command(flatten)]
+    pub(crate) server: ServerArgs,
+}
+
+/// Which model to read.
+#[derive(clap::Args, Clone, Default)]
+pub struct ModelArgs {
+    /// The Promela model
+    pub file: PathBuf,
+
+    /// Define a macro; a bare NAME is 1
+    #[arg(short = 'D', value_name = "NAME[=VALUE]", value_parser = define)]
+    pub defines: Vec<v1::Define>,
+
+    /// Look for included files in DIR too
+    #[arg(short = 'I', value_name = "DIR")]
+    pub include_dirs: Vec<PathBuf>,
+}
+
+/// How to show a run.
+#[derive(clap::Args)]
+pub struct OutputArgs {
+    /// Print one JSON object, and nothing else, on standard output
+    #[arg(long)]
+    pub json: bool,
+
+    /// Show every step of a long trace, and every item of a long list
+    #[arg(long)]
+    pub full: bool,
+
+    /// Save the first trace, for `racewalk replay`
+    #[arg(long, value_name = "FILE")]
+    pub save_trace: Option<PathBuf>,
+
+    /// Draw the first trace as a message sequence chart, in SVG
+    #[arg(long, value_name = "FILE")]
+    pub chart: Option<PathBuf>,
+}
+
+/// Where a job runs.
+#[derive(clap::Parser)]
+pub struct ServerArgs {
     /// Run the job on this server instead of here
     #[arg(long, value_name = "URL", env = "RACEWALK_SERVER", help_heading = "Server")]
-    pub(crate) server: Option<String>,
+    pub server: Option<String>,
 
     /// The server's token
     #[arg(long, env = "RACEWALK_TOKEN", hide_env_values = true, help_heading = "Server")]
-    pub(crate) token: Option<String>,
+    pub token: Option<String>,
 }
 
-impl CheckArgs {
+impl ModelArgs {
+    pub(crate) fn open(&self) -> Result<ModelFiles, Failure> {
+        ModelFiles::open(&self.file, self.defines(), &self.include_dirs)
+    }
+
     /// The last definition of each macro.
     pub(crate) fn defines(&self) -> Vec<v1::Define> {
         let mut defines = Vec::<v1::Define>::new();
@@ -83,7 +122,9 @@ impl CheckArgs {
         }
         defines
     }
+}
 
+impl CheckArgs {
     pub(crate) fn options(&self) -> v1::Options {
         v1::Options {
             properties: self.properties.all(),
@@ -91,6 +132,8 @@ impl CheckArgs {
             no_reduce: self.no_reduce,
             keep_going: self.keep_going,
             depth: self.depth,
+            interleavings: self.interleavings,
+            purpose: None,
         }
     }
 
@@ -100,7 +143,7 @@ impl CheckArgs {
     }
 }
 
-fn define(text: &str) -> Result<v1::Define, &'static str> {
+pub fn define(text: &str) -> Result<v1::Define, &'static str> {
     match text.split_once('=').unwrap_or((text, "1")) {
         ("", _) => Err("the macro has no name"),
         (name, value) => Ok(v1::Define { name: name.to_owned(), value: value.to_owned() }),

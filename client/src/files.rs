@@ -20,6 +20,7 @@ const MAX_FILE_BYTES: u64 = 16 << 20;
 const EXCERPT_REACH: usize = 200;
 
 /// A model, and the files that it has been found to include.
+#[derive(Clone)]
 pub struct ModelFiles {
     /// All that the server is told.
     input: v1::Input,
@@ -28,6 +29,7 @@ pub struct ModelFiles {
     texts: BTreeMap<String, Text>,
 }
 
+#[derive(Clone)]
 struct Text {
     /// Kept apart from the path that the server sees, which must be Unicode.
     folder: PathBuf,
@@ -67,6 +69,23 @@ impl ModelFiles {
         let content = read(main).map_err(|error| unreadable(&path, &error, None))?;
         files.add(path, main, content);
         Ok(files)
+    }
+
+    /// A main file that is not on the disk.
+    pub fn of_text(path: &str, text: &str) -> Self {
+        let input = v1::Input { main: path.to_owned(), ..v1::Input::default() };
+        let mut files = Self { input, include_dirs: Vec::new(), texts: BTreeMap::new() };
+        files.add(path.to_owned(), Path::new(path), text.into());
+        files
+    }
+
+    /// Has the main file include another at its end.
+    pub fn append(&mut self, other: &Path) -> Result<(), Failure> {
+        let absolute = std::path::absolute(other).map_err(|error| unreadable(&wire_path(other), &error, None))?;
+        let line = format!("\n\n#include \"{}\"\n", wire_path(&absolute));
+        self.texts.entry(self.input.main.clone()).and_modify(|main| main.text += &line);
+        self.input.files[0].content.get_or_insert_default().extend(line.bytes());
+        Ok(())
     }
 
     pub fn input(&self) -> v1::Input {
@@ -158,6 +177,10 @@ fn is_absolute(name: &str) -> bool {
 }
 
 fn read(path: &Path) -> io::Result<Vec<u8>> {
+    read_up_to(path, MAX_FILE_BYTES)
+}
+
+pub fn read_up_to(path: &Path, most_bytes: u64) -> io::Result<Vec<u8>> {
     // Before opening it, because opening or reading a pipe or a device can block for ever.
     let metadata = fs::metadata(path)?;
     if metadata.is_dir() {
@@ -167,8 +190,8 @@ fn read(path: &Path) -> io::Result<Vec<u8>> {
         return Err(io::Error::other("it is not an ordinary file"));
     }
     let mut content = Vec::new();
-    if File::open(path)?.take(MAX_FILE_BYTES + 1).read_to_end(&mut content)? as u64 > MAX_FILE_BYTES {
-        return Err(io::Error::other(format!("it is larger than the limit of {} MiB", MAX_FILE_BYTES >> 20)));
+    if File::open(path)?.take(most_bytes + 1).read_to_end(&mut content)? as u64 > most_bytes {
+        return Err(io::Error::other(format!("it is larger than the limit of {} MiB", most_bytes >> 20)));
     }
     Ok(content)
 }

@@ -1,16 +1,22 @@
-//! `racewalk check`: sends a model to the service, follows the job, and shows the answer.
+//! The commands that send a model to the service, follow the job, and show the answer.
 //!
 //! It knows the API and nothing of the engine, so it builds alone on any system.
 
 mod args;
+mod ask;
 mod connection;
+mod draw;
+mod export;
 mod files;
 mod includes;
 mod interrupt;
 mod job;
 mod properties;
 mod report;
+mod runs;
+mod saved;
 mod show;
+mod spin;
 
 use std::ffi::OsString;
 use std::fmt::Display;
@@ -19,32 +25,42 @@ use std::process::ExitCode;
 pub use args::CheckArgs;
 pub use connection::{Transport, transport};
 
-use files::ModelFiles;
+pub use draw::{DrawArgs, draw};
+pub use runs::{ReplayArgs, SimulateArgs, replay, simulate};
+pub use spin::{SpinCommand, spin};
+
+use ask::{Asker, InProcess};
 use report::{Failure, Report};
-use show::ProgressLine;
+use saved::Source;
 
 /// Runs `racewalk check`. `in_process` starts the service that is used when no server is named.
 #[tokio::main(flavor = "current_thread")]
-pub async fn check(args: &CheckArgs, in_process: Option<fn() -> Transport>) -> ExitCode {
-    let answer = match ask(args, in_process).await {
-        Err(Failure::Rejected(diagnostic)) => Ok(Report::rejected(*diagnostic)),
-        Err(Failure::NotRun(message)) => Err(message),
-        Ok(report) => Ok(report),
+pub async fn check(args: &CheckArgs, in_process: InProcess) -> ExitCode {
+    let source = Source { conditions: args.properties.conditions(), ..Source::of(&args.model) };
+    let answer = async {
+        export::protect(&args.model, &args.output)?;
+        Asker::open(args.model.open()?, &args.server, in_process).await?.search(args.options(), args.limits()).await
     };
-    // Printing can block on a pipe, and there is no job left to cancel.
-    interrupt::let_it_kill();
-    match answer {
-        Ok(report) if args.json => show::json(&report),
-        Ok(report) => show::text(&report, &files::wire_path(&args.file), args.full),
-        Err(message) => show::failure(&message, args.json),
-    }
+    conclude(answer.await, &source, &args.output, show::Ending::Verdict)
 }
 
-async fn ask(args: &CheckArgs, in_process: Option<fn() -> Transport>) -> Result<Report, Failure> {
-    let files = ModelFiles::open(&args.file, args.defines(), &args.include_dirs)?;
-    let client = connection::open(args.server.as_deref(), args.token.as_deref(), in_process).await?;
-    let mut progress = ProgressLine::default();
-    job::run(client, files, args.options(), args.limits(), interrupt::count(), |event| progress.show(event)).await
+/// Shows an answer, writes the files that are asked for, and gives the exit status.
+fn conclude(
+    answer: Result<Report, Failure>,
+    source: &Source,
+    output: &args::OutputArgs,
+    ending: show::Ending,
+) -> ExitCode {
+    let report = match answer {
+        Ok(report) => report,
+        Err(Failure::Rejected(diagnostic)) => Report::rejected(*diagnostic),
+        Err(Failure::NotRun(message)) => return show::failure(&message, output.json),
+    };
+    // The answer may have taken hours, so it is shown even if a file cannot be written.
+    let exported = export::first_run(&report, source, output);
+    let view = show::View::new(&source.model, output.full);
+    let status = if output.json { show::json(&report, ending) } else { show::text(&report, &view, ending) };
+    exported.map_or_else(fail, |()| status)
 }
 
 /// Answers a command line that does not parse, or that asks for help. With `--json` among `words`, the answer is JSON.
@@ -56,7 +72,10 @@ pub fn refuse_options(error: &clap::Error, words: impl Iterator<Item = OsString>
     // The first paragraph is the cause. Usage and tips follow it.
     let text = error.to_string();
     let cause: Vec<_> = text.lines().take_while(|line| !line.is_empty()).map(str::trim).collect();
-    show::json(&Report::rejected(report::error("bad_option", cause.join(" ").trim_start_matches("error: "))))
+    show::json(
+        &Report::rejected(report::error("bad_option", cause.join(" ").trim_start_matches("error: "))),
+        show::Ending::Verdict,
+    )
 }
 
 /// Says why a command could not do its work, and gives the exit status for that.

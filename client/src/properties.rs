@@ -45,6 +45,15 @@ pub struct Properties {
 }
 
 impl Properties {
+    /// The conditions of the properties in words, in the order of [`all`](Self::all).
+    pub fn conditions(&self) -> Vec<String> {
+        [&self.always, &self.never, &self.reachable, &self.eventually, &self.leads_to]
+            .into_iter()
+            .flatten()
+            .cloned()
+            .collect()
+    }
+
     pub fn all(&self) -> Vec<v1::Property> {
         let each = |texts: &[String], kind: fn(String) -> Kind| texts.iter().cloned().map(kind).collect::<Vec<Kind>>();
         let leads_to = |[cause, effect]: [String; 2]| Kind::LeadsTo(v1::LeadsTo { cause, effect });

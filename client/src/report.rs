@@ -10,15 +10,25 @@ pub struct Report {
     pub answer: v1::Answer,
     pub diagnostics: Vec<v1::Diagnostic>,
     pub checks: Vec<Check>,
+    pub graphs: Vec<Graph>,
+}
+
+/// An automaton or a state space. Every arrow joins two of its nodes.
+#[derive(Debug, Default)]
+pub struct Graph {
+    pub name: String,
+    pub nodes: Vec<v1::Node>,
+    pub arrows: Vec<v1::Arrow>,
 }
 
 /// The answer for one property.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Check {
     pub summary: v1::Check,
     pub unreached: Vec<v1::Unreached>,
     pub errors: Vec<Counterexample>,
     pub example: Option<Counterexample>,
+    pub moves: Vec<v1::Step>,
 }
 
 /// An error, the run that leads to it, and the state at the end of that run.
@@ -34,11 +44,30 @@ impl Counterexample {
     fn new(error: v1::Error) -> Self {
         Self { error, trace: Vec::new(), values: Vec::new(), processes: Vec::new() }
     }
+
+    /// Whether it shows no error.
+    pub fn is_example(&self) -> bool {
+        matches!(self.error.kind.as_str(), "reached" | "ended" | "paused")
+    }
+
+    pub fn choices(&self) -> impl Iterator<Item = v1::Choice> {
+        self.trace.iter().map(|step| step.choice.unwrap_or_default())
+    }
 }
 
 impl Report {
     pub fn new(answer: v1::Answer) -> Self {
-        Self { answer, diagnostics: Vec::new(), checks: Vec::new() }
+        Self { answer, diagnostics: Vec::new(), checks: Vec::new(), graphs: Vec::new() }
+    }
+
+    /// Every error, and then every example.
+    pub fn runs(&self) -> impl Iterator<Item = &Counterexample> {
+        let checks = || self.checks.iter();
+        checks().flat_map(|check| &check.errors).chain(checks().flat_map(|check| &check.example))
+    }
+
+    pub fn is_rejected(&self) -> bool {
+        self.answer.verdict() == v1::Verdict::Rejected
     }
 
     /// The answer to a job that was refused before it ran.
@@ -52,12 +81,20 @@ impl Report {
         match part {
             Part::Outcome(_) => {}
             Part::Diagnostic(diagnostic) => self.diagnostics.push(diagnostic),
-            Part::Check(summary) => {
-                self.checks.push(Check { summary, unreached: Vec::new(), errors: Vec::new(), example: None })
-            }
+            Part::Check(summary) => self.checks.push(Check { summary, ..Check::default() }),
             Part::Unreached(unreached) => self.checks.last_mut()?.unreached.push(unreached),
             Part::Error(error) => self.checks.last_mut()?.errors.push(Counterexample::new(error)),
             Part::Example(example) => self.checks.last_mut()?.example = Some(Counterexample::new(example)),
+            Part::Move(step) => self.checks.last_mut()?.moves.push(step),
+            Part::Graph(name) => self.graphs.push(Graph { name, ..Graph::default() }),
+            Part::Node(node) => self.graphs.last_mut()?.nodes.push(node),
+            Part::Arrow(arrow) => {
+                self.graphs
+                    .last_mut()
+                    .filter(|graph| (arrow.from.max(arrow.to) as usize) < graph.nodes.len())?
+                    .arrows
+                    .push(arrow);
+            }
             Part::Step(step) => self.latest_error()?.trace.push(step),
             Part::Value(value) => self.latest_error()?.values.push(value),
             Part::Process(process) => self.latest_error()?.processes.push(process),

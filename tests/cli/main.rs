@@ -4,6 +4,9 @@
 mod client_only;
 #[cfg(all(feature = "engine", unix))]
 mod daemon;
+#[cfg(all(feature = "engine", unix))]
+#[cfg(feature = "engine")]
+mod drawings;
 #[cfg(feature = "engine")]
 mod includes;
 #[cfg(feature = "engine")]
@@ -14,7 +17,17 @@ mod options;
 #[cfg(feature = "engine")]
 mod properties;
 mod run;
+#[cfg(feature = "engine")]
+mod runs;
+#[cfg(all(feature = "engine", unix))]
+mod shell;
 #[cfg(all(feature = "engine", unix))]
 mod signals;
+#[cfg(all(feature = "engine", unix))]
+mod spin;
+#[cfg(all(feature = "engine", unix))]
+mod suites;
+#[cfg(feature = "engine")]
+mod traces;
 #[cfg(feature = "engine")]
 mod verdicts;

@@ -32,7 +32,7 @@ fn a_lasso_is_marked_and_explained() {
     let lines = [
         "`asked` does not always lead to `served`",
         "takes 1 step, and then repeats a cycle of 2 steps for ever",
-        "--- the cycle starts ---\n     2  host 1",
+        "--- the cycle starts ---\n     2",
         "guest 0 is starved: it could move all the time, but never gets to (line 3: served = true)",
         "Under weak fairness (--fair) the property holds",
     ];

@@ -1,10 +1,19 @@
 //! Running the binary in a folder of its own.
 
 use std::fs;
+use std::path::PathBuf;
 use std::process::{Command, Output};
 
 use serde_json::Value;
 use tempfile::TempDir;
+
+/// The environment variables that change what the binary does.
+pub const SETTINGS: [&str; 4] = ["RACEWALK_SERVER", "RACEWALK_TOKEN", "CLICOLOR_FORCE", "COLUMNS"];
+
+/// `RACEWALK_BIN` can name a faster build than the one that is made for the tests.
+pub fn binary() -> PathBuf {
+    std::env::var_os("RACEWALK_BIN").map_or(env!("CARGO_BIN_EXE_racewalk").into(), PathBuf::from)
+}
 
 pub struct Folder(pub TempDir);
 
@@ -26,8 +35,8 @@ impl Folder {
 
     /// The arguments are split at spaces.
     pub fn racewalk(&self, arguments: &str) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_racewalk"));
-        for variable in ["RACEWALK_SERVER", "RACEWALK_TOKEN", "CLICOLOR_FORCE"] {
+        let mut command = Command::new(binary());
+        for variable in SETTINGS {
             command.env_remove(variable);
         }
         command.current_dir(self.0.path()).args(arguments.split_whitespace());

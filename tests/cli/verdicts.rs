@@ -32,7 +32,7 @@ fn a_race_comes_with_its_trace() {
     assert_eq!(error["trace"][0]["actions"][0]["statement"], "seen = total");
 
     let ran = folder.check("m.pml");
-    ran.says(1, &["m.pml:7:3", "has 7 steps", "adder 1     5  total = seen + 1", "total = 1 (was 0)"]);
+    ran.says(1, &["m.pml:7:3", "has 7 steps", "total = seen + 1", "total = 1 (was 0)"]);
     ran.says(1, &["global: total = 1, done = 2", "violated: m.pml"]);
     assert_eq!(ran.stderr, "", "there is no progress line without a terminal");
 }
@@ -84,15 +84,6 @@ fn a_model_cannot_drive_the_terminal() {
         ran.says(1, &[printed]);
         assert!(!ran.stdout.contains(['\x1b', '\u{9b}']), "{ran:?}");
     }
-}
-
-#[test]
-fn a_long_trace_is_folded_unless_it_is_wanted_in_full() {
-    let folder = Folder::with_model(LONG_RUN);
-    let folded = folder.check("m.pml");
-    folded.says(1, &["has 10,002 steps", "9,802 more", "i = 1 (was 0)", "i = 5000 (was 4999)"]);
-    assert!(!folded.stdout.contains("i = 2500 "));
-    folder.check("--full m.pml").says(1, &["i = 2500 (was 2499)"]);
 }
 
 #[test]

@@ -4,8 +4,8 @@ use std::io::{self, Write};
 
 use racewalk_proto::v1::{self, Readiness, Verdict};
 
-use super::trace::process;
-use super::words::{self, safe};
+use super::View;
+use super::words::{self, process, safe};
 use crate::report::Counterexample;
 
 /// The sentence above a trace of this many steps.
@@ -20,30 +20,41 @@ pub fn heading(cycle: &v1::Cycle, steps: u64) -> String {
 }
 
 /// Who never moves, and what fairness would change.
-pub fn remarks(out: &mut dyn Write, cycle: &v1::Cycle, found: &Counterexample, main: &str) -> io::Result<()> {
+pub fn remarks(out: &mut dyn Write, cycle: &v1::Cycle, found: &Counterexample, view: &View) -> io::Result<()> {
     let has_stopped = cycle.start >= found.trace.len() as u64;
-    let mut lines = Vec::new();
+    let (mut lines, mut is_anyone_left_out) = (Vec::new(), false);
     for idle in &cycle.idle {
         let Some(standing) = found.processes.iter().find(|standing| standing.pid == idle.pid) else { continue };
         let how = match idle.could_move() {
-            Readiness::Always => "is starved: it could move all the time, but never gets to",
+            _ if standing.has_finished => continue,
+            Readiness::Always => {
+                is_anyone_left_out = true;
+                "is starved: it could move all the time, but never gets to"
+            }
             Readiness::Never if standing.valid_end => continue,
             Readiness::Never if has_stopped => "is stuck",
-            Readiness::Never => "never moves, and is blocked all the time",
+            Readiness::Never => "never moves, and is never able to start a step by itself",
             _ => "is starved: it could move now and then, but never gets to",
         };
-        let (who, line) = (process(&standing.process, idle.pid), words::line(&standing.file, standing.line, main));
+        let (who, line) =
+            (process(&standing.process, idle.pid), words::line(&standing.file, standing.line, &view.main));
         lines.push(format!("{who} {how} (line {line}: {})", safe(&standing.statement)));
     }
     if !has_stopped {
-        lines.push(fairness(cycle).to_owned());
+        lines.push(fairness(cycle, is_anyone_left_out).to_owned());
     }
-    if lines.is_empty() { Ok(()) } else { writeln!(out, "{}\n", lines.join("\n")) }
+    lines.iter().try_for_each(|line| view.say(out, "", line))?;
+    if lines.is_empty() { Ok(()) } else { writeln!(out) }
 }
 
-fn fairness(cycle: &v1::Cycle) -> &'static str {
+/// A cycle can be unfair only in that it never removes a finished process, which as a rule makes no difference.
+fn fairness(cycle: &v1::Cycle, is_anyone_left_out: bool) -> &'static str {
     match cycle.verdict_if_fair() {
         _ if cycle.fair => "The cycle is weakly fair: no process that could move all the time is left out.",
+        Verdict::Violated if !is_anyone_left_out => "No process is treated unfairly, and weak fairness would not help.",
+        Verdict::Verified if !is_anyone_left_out => {
+            "The cycle never removes a finished process. Under weak fairness (--fair) the property holds."
+        }
         Verdict::Verified => "The cycle is unfair. Under weak fairness (--fair) the property holds.",
         Verdict::Violated => "The cycle is unfair, but the property fails under weak fairness too; --fair shows how.",
         _ => {

@@ -35,6 +35,10 @@ struct Check<'a> {
     errors: Vec<Error<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     example: Option<Error<'a>>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    moves: &'a [v1::Step],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    interleavings: Option<&'a v1::Interleavings>,
     unreached: Vec<Unreached<'a>>,
     reductions: Vec<Reduction<'a>>,
     spreads: Vec<Spread<'a>>,
@@ -66,6 +70,7 @@ struct Error<'a> {
     shortest: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     cycle: Option<Cycle>,
+    insights: &'a [v1::Insight],
     trace: &'a [v1::Step],
     values: &'a [v1::Binding],
     processes: &'a [v1::Standing],
@@ -127,8 +132,8 @@ pub fn failure(out: &mut dyn Write, message: &str) -> io::Result<()> {
     write(out, &Report { error: Some(message), ..Report::default() })
 }
 
-fn check(report::Check { summary, unreached, errors, example }: &report::Check) -> Check<'_> {
-    let unreached = unreached.iter().map(|v1::Unreached { process, statement, assertion, place }| Unreached {
+fn check(report::Check { summary, unreached, errors, example, moves }: &report::Check) -> Check<'_> {
+    let unreached = unreached.iter().map(|v1::Unreached { process, statement, assertion, place, .. }| Unreached {
         process,
         statement,
         assertion: *assertion,
@@ -147,6 +152,8 @@ fn check(report::Check { summary, unreached, errors, example }: &report::Check) 
         seconds: words::duration(summary.elapsed).as_secs_f64(),
         errors: errors.iter().map(error).collect(),
         example: example.as_ref().map(error),
+        moves,
+        interleavings: summary.interleavings.as_ref(),
         unreached: unreached.collect(),
         reductions: summary.reductions.iter().map(reduction).collect(),
         spreads: summary.spreads.iter().map(spread).collect(),
@@ -168,6 +175,7 @@ fn error(report::Counterexample { error, trace, values, processes }: &report::Co
         steps: error.steps,
         shortest: error.shortest,
         cycle: error.cycle.as_ref().map(cycle),
+        insights: &error.insights,
         trace,
         values,
         processes,

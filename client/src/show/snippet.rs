@@ -4,22 +4,23 @@ use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use racewalk_proto::v1;
 
 use super::words::{safe, safe_char};
+use crate::report::Counterexample;
 
 pub fn diagnostic(diagnostic: &v1::Diagnostic, colour: bool) -> String {
     let level = if diagnostic.severity() == v1::Severity::Warning { Level::WARNING } else { Level::ERROR };
     let help = diagnostic.help.as_deref().map(|help| Level::HELP.message(safe(help)));
     let first = group(level, &diagnostic.message, diagnostic.place.as_ref()).elements(help);
     let notes = diagnostic.notes.iter().map(|note| group(Level::NOTE, &note.message, note.place.as_ref()));
-    render(&std::iter::once(first).chain(notes).collect::<Vec<_>>(), colour)
+    renderer(colour).render(&std::iter::once(first).chain(notes).collect::<Vec<_>>())
 }
 
-pub fn error(error: &v1::Error, colour: bool) -> String {
-    let level = if error.kind == "reached" { Level::NOTE.with_name("example") } else { Level::ERROR };
-    render(&[group(level, &error.message, error.place.as_ref())], colour)
+pub fn error(run: &Counterexample, width: usize, colour: bool) -> String {
+    let level = if run.is_example() { Level::NOTE.with_name("example") } else { Level::ERROR };
+    renderer(colour).term_width(width).render(&[group(level, &run.error.message, run.error.place.as_ref())])
 }
 
-fn render(groups: &[Group<'_>], colour: bool) -> String {
-    if colour { Renderer::styled() } else { Renderer::plain() }.render(groups)
+fn renderer(colour: bool) -> Renderer {
+    if colour { Renderer::styled() } else { Renderer::plain() }
 }
 
 fn group(level: Level<'static>, message: &str, place: Option<&v1::Place>) -> Group<'static> {

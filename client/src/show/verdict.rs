@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use console::{Style, style};
 use racewalk_proto::v1::{self, Verdict};
 
+use super::View;
 use super::words::{self, safe};
 use crate::report::{Check, Report};
 
@@ -20,6 +21,7 @@ pub fn summary(out: &mut dyn Write, report: &Report, main: &str) -> io::Result<(
     )?;
     for (position, Check { summary, .. }) in report.checks.iter().enumerate() {
         headline(out, summary)?;
+        summary.interleavings.iter().try_for_each(|counts| rarity(out, counts))?;
         let earlier = || report.checks[..position].iter().map(|earlier| &earlier.summary);
         if let Some(first) = earlier().find(|earlier| summary.states > 0 && search(earlier) == search(summary)) {
             writeln!(out, "    in the same search as {}", safe(&first.name))?;
@@ -34,6 +36,26 @@ pub fn summary(out: &mut dyn Write, report: &Report, main: &str) -> io::Result<(
     match &report.answer.reason {
         Some(reason) if report.checks.is_empty() => writeln!(out, "  {}", explanation(reason)),
         _ => Ok(()),
+    }
+}
+
+/// The last words about a single run.
+pub fn after_run(out: &mut dyn Write, check: &Check, view: &View) -> io::Result<()> {
+    let Some(run) = &check.example else { return Ok(()) };
+    let state = match check.summary.reason.as_deref() {
+        Some("one_run") | None => safe(&run.error.message),
+        Some(reason) => explanation(reason),
+    };
+    view.say(out, "", &format!("No error so far: {state}. One run proves nothing; `racewalk check` tries them all."))
+}
+
+fn rarity(out: &mut dyn Write, v1::Interleavings { total, failing }: &v1::Interleavings) -> io::Result<()> {
+    let runs =
+        if total == "1" { "1 interleaving".to_owned() } else { format!("{} interleavings", words::digits(total)) };
+    if failing == "0" {
+        writeln!(out, "    {runs}")
+    } else {
+        writeln!(out, "    fails in {} of {runs}", words::digits(failing))
     }
 }
 

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::time::Duration;
 
-use racewalk_proto::v1::Verdict;
+use racewalk_proto::v1::{self, Verdict};
 
 /// Whether a terminal would act on a character, or reorder text around it.
 pub fn is_unsafe(c: char) -> bool {
@@ -34,9 +34,28 @@ pub fn line(file: &str, line: u32, main: &str) -> String {
     if file == main { line.to_string() } else { format!("{}:{line}", safe(file.rsplit('/').next().unwrap_or(file))) }
 }
 
+/// Such as "cashier 0".
+pub fn process(name: &str, pid: u32) -> String {
+    format!("{} {pid}", safe(name))
+}
+
+/// What a process did, which is not yet safe.
+pub fn statement(action: &v1::Action) -> &str {
+    if action.exits { "(is removed)" } else { &action.statement }
+}
+
+/// A whole number of any size, with commas. One that would fill a line is rounded.
+pub fn digits(decimal: &str) -> String {
+    let digits: Vec<char> = decimal.chars().filter(char::is_ascii_digit).collect();
+    if digits.len() > 30 && digits.len() == decimal.len() {
+        return format!("about {}.{}{}e{}", digits[0], digits[1], digits[2], digits.len() - 1);
+    }
+    digits.rchunks(3).rev().map(String::from_iter).collect::<Vec<_>>().join(",")
+}
+
 /// Such as "1,234".
 pub fn number(number: u64) -> String {
-    if number < 1000 { number.to_string() } else { format!("{},{:03}", self::number(number / 1000), number % 1000) }
+    digits(&number.to_string())
 }
 
 /// Such as "1 state" or "1,234 states".

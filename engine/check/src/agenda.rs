@@ -2,7 +2,7 @@
 
 use racewalk_ltl::{TooLarge, Watch};
 use racewalk_model::ir::{self, Claim, Condition, Expr, Formula, Location, Model, SiteId};
-use racewalk_report::{Check, Diagnostic, ErrorKind, Property, Severity, Words};
+use racewalk_report::{Check, Diagnostic, ErrorKind, Place, Property, Severity, Words};
 
 /// One check.
 pub enum Task {
@@ -46,6 +46,8 @@ pub struct RunProperty {
     pub kind: ErrorKind,
     /// If no run gets to this, the property holds for no reason.
     pub premise: Option<Expr>,
+    /// A process's error counts as a violation too, on a run that the watcher can follow.
+    pub with_errors: bool,
 }
 
 /// The properties in words, which the front end must be given.
@@ -59,9 +61,11 @@ pub fn asked_words(properties: &[Property]) -> Vec<&Words<String>> {
 /// The checks, in the order in which they are reported.
 pub fn tasks(model: &Model, properties: &[Property]) -> Result<Vec<Task>, Box<Diagnostic>> {
     if properties.is_empty() {
-        let any = |test: fn(&Location) -> bool| model.proc_types.iter().flat_map(|ty| &ty.locations).any(test);
         let claims = model.claims.iter().map(|claim| of_claim(model, claim));
-        let labels = [any(|at| at.accepting).then(accept_cycles), any(|at| at.progress).then(non_progress)];
+        let labels = [
+            has_label(model, |at| at.accepting).then(accept_cycles),
+            has_label(model, |at| at.progress).then(non_progress),
+        ];
         return std::iter::once(Ok(Task::Safety)).chain(claims).chain(labels.into_iter().flatten().map(Ok)).collect();
     }
     let mut asked = model.claims.iter().filter(|claim| claim.asked);
@@ -74,12 +78,17 @@ pub fn tasks(model: &Model, properties: &[Property]) -> Result<Vec<Task>, Box<Di
             Property::Claim(name) => of_claim(model, named(model, name)?)?,
             Property::NonProgress => non_progress(),
             Property::AcceptCycles => accept_cycles(),
+            Property::AsPan(flags) => return crate::pan::tasks(model, flags),
         });
     }
     Ok(tasks)
 }
 
-fn named<'m>(model: &'m Model, name: &str) -> Result<&'m Claim, Box<Diagnostic>> {
+pub fn has_label(model: &Model, test: fn(&Location) -> bool) -> bool {
+    model.proc_types.iter().flat_map(|proc_type| &proc_type.locations).any(test)
+}
+
+pub fn named<'m>(model: &'m Model, name: &str) -> Result<&'m Claim, Box<Diagnostic>> {
     model.claims.iter().find(|claim| claim.name.as_deref() == Some(name)).ok_or_else(|| {
         let names: Vec<&str> = model.claims.iter().filter_map(|claim| claim.name.as_deref()).collect();
         let help = if names.is_empty() { "it has none".to_owned() } else { format!("it has {}", names.join(", ")) };
@@ -89,6 +98,11 @@ fn named<'m>(model: &'m Model, name: &str) -> Result<&'m Claim, Box<Diagnostic>>
 }
 
 fn of_claim(model: &Model, claim: &Claim) -> Result<Task, Box<Diagnostic>> {
+    task_of(model, claim, true)
+}
+
+/// `may_share` says whether a formula that single states decide becomes a property of states.
+pub fn task_of(model: &Model, claim: &Claim, may_share: bool) -> Result<Task, Box<Diagnostic>> {
     let (site, text) = (claim.site, &model[claim.site].text);
     let wording = |description: &str, message: String| match &claim.name {
         Some(name) => {
@@ -98,7 +112,8 @@ fn of_claim(model: &Model, claim: &Claim) -> Result<Task, Box<Diagnostic>> {
     };
     let of_states = |wording: Wording, words: Words<Expr>| Ok(Task::States(StateProperty { wording, site, words }));
     let of_runs = |wording: Wording, formula: Formula, premise: Option<Expr>| {
-        let watch = Watch::of_formula(&formula, site).map_err(|TooLarge| too_large(model, site))?;
+        let watch = Watch::of_formula(&formula, site)
+            .map_err(|TooLarge| too_large(Some(model.sources.place(model[site].span))))?;
         Ok(Task::Runs(RunProperty { premise, ..RunProperty::new(wording, Some(site), watch, Some(formula)) }))
     };
     let atom = |condition: &Condition| Box::new(Formula::Atom(condition.holds.clone()));
@@ -109,7 +124,7 @@ fn of_claim(model: &Model, claim: &Claim) -> Result<Task, Box<Diagnostic>> {
         }
         ir::Property::Holds(formula) => {
             let wording = wording(text, "a run breaks this formula".to_owned());
-            match invariant(formula) {
+            match invariant(formula).filter(|_| may_share) {
                 Some(holds) => of_states(wording, Words::Always(holds)),
                 None => of_runs(wording, formula.clone(), None),
             }
@@ -152,13 +167,13 @@ fn invariant(formula: &Formula) -> Option<Expr> {
     }
 }
 
-fn too_large(model: &Model, site: SiteId) -> Box<Diagnostic> {
+pub fn too_large(place: Option<Place>) -> Box<Diagnostic> {
     let problem = Diagnostic::new(Severity::Error, "limit", "the automaton of this formula would be too large");
     let help = "split it into several formulas, or use weak fairness in place of assumptions that processes move";
-    Box::new(Diagnostic { place: Some(model.sources.place(model[site].span)), help: Some(help.to_owned()), ..problem })
+    Box::new(Diagnostic { place, help: Some(help.to_owned()), ..problem })
 }
 
-fn non_progress() -> Task {
+pub fn non_progress() -> Task {
     let texts =
         ["non_progress", "no endless run avoids the progress labels", "a run can go on for ever without progress"];
     let formula = Formula::Always(Box::new(Formula::Eventually(Box::new(Formula::Atom(Expr::AnyProgress)))));
@@ -167,7 +182,7 @@ fn non_progress() -> Task {
     Task::Runs(RunProperty { kind: ErrorKind::NonProgressCycle, ..property })
 }
 
-fn accept_cycles() -> Task {
+pub fn accept_cycles() -> Task {
     let texts = ["accept_cycles", "no run passes accept labels for ever", "a run can pass an accept label for ever"];
     let elsewhere = Formula::Always(Box::new(Formula::Atom(Expr::AnyAccepting.negated())));
     Task::Runs(of_labels(texts, Formula::Eventually(Box::new(elsewhere))))
@@ -181,6 +196,6 @@ fn of_labels(texts: [&str; 3], formula: Formula) -> RunProperty {
 
 impl RunProperty {
     fn new(wording: Wording, site: Option<SiteId>, watch: Watch, formula: Option<Formula>) -> Self {
-        Self { wording, site, watch, formula, kind: ErrorKind::AcceptanceCycle, premise: None }
+        Self { wording, site, watch, formula, kind: ErrorKind::AcceptanceCycle, premise: None, with_errors: false }
     }
 }

@@ -42,7 +42,7 @@ pub struct Tracer<'a> {
 
 impl<'a> Tracer<'a> {
     pub fn new(interpreter: &'a Interpreter<'a>, initial: &'a State, options: &'a Options, with_safety: bool) -> Self {
-        let replayer = Replayer::new(interpreter.model());
+        let replayer = Replayer::new(interpreter);
         Self { interpreter, initial, options, with_safety, replayer, wanted: BTreeMap::new(), errors: BTreeMap::new() }
     }
 

@@ -3,15 +3,16 @@
 //! The interpreter takes every step on the model as it was written. The result is then judged by the formula's own
 //! meaning and by the definition of fairness, neither of which the search has used.
 
+use racewalk_explain::Cause;
 use racewalk_model::duties::Duties;
 use racewalk_model::interp::{Interpreter, Path, State, Steps, Wanted};
 use racewalk_model::ir::{Expr, SiteId, WATCHER};
 use racewalk_reduce::{Plan, Reduced, Single};
-use racewalk_report::{Cycle, Error, ErrorKind, Idle, Readiness, Reason, Step};
+use racewalk_report::{Cycle, Error, ErrorKind, Idle, Readiness, Reason};
 use racewalk_search::{Ending, Monitor, Run};
 
 use crate::agenda::RunProperty;
-use crate::replay::{Replayer, bytes, unfolded};
+use crate::replay::{Replayer, Walk, failed, unfolded};
 use crate::stages::Unfinished;
 
 pub struct Witness<'a> {
@@ -26,23 +27,28 @@ pub struct Witness<'a> {
 /// A state of the run, and the step from it.
 struct Moment {
     state: State,
-    /// `None` if the run has stopped, and the state repeats.
-    step: Option<Step>,
-    /// The first statement of the step.
-    site: SiteId,
-    /// The processes that have a step of their own, and those that take part in this one.
+    /// Empty if the run has stopped, and the state repeats.
+    path: Path,
+    /// The processes that have a step of their own.
     ready: Duties,
-    movers: Duties,
 }
 
-impl Witness<'_> {
-    pub fn replay(mut self, mut state: State, run: &Run<Reduced>) -> Result<Error, Unfinished> {
-        let singles = unfolded(&run.space, run.ways(), &[], self.monitor)?;
+impl Moment {
+    fn moves(&self) -> bool {
+        self.path.end().is_some()
+    }
+}
+
+impl<'a> Witness<'a> {
+    pub fn replay(self, mut state: State, run: &Run<Reduced>) -> Result<Error, Unfinished> {
+        let of_process =
+            if let Ending::Fault(fault) = run.ending { Some(fault).filter(|fault| fault.takes_step()) } else { None };
+        let singles = unfolded(&run.space, run.ways(), of_process.as_slice(), self.monitor)?;
         let (mut moments, mut memory) = (Vec::new(), self.monitor.budget.charge(0));
         let state_bytes = 4 * self.interpreter.model().initial_values() as usize + 128 * (1 + state.processes.len());
         for single in &singles {
             let moment = self.advance(&mut state, single, &run.space)?;
-            memory.add(state_bytes + moment.step.as_ref().map_or(0, bytes));
+            memory.add(state_bytes * (1 + moment.path.executed().count()));
             moments.push(moment);
             self.monitor.poll()?;
             if self.monitor.budget.exceeded() {
@@ -55,6 +61,13 @@ impl Witness<'_> {
                     (0..singles.len()).filter(|&at| singles[at].begins_edge).nth(edges).expect("a cycle has an edge");
                 self.lasso(moments, start, &state)
             }
+            Ending::Fault(fault) if fault.takes_step() => {
+                let wanted = |steps: Steps| steps.failures.into_iter().find(|failure| failure.fault == fault);
+                let found = self.replayer.find(&state, Wanted::None, self.monitor, wanted)?;
+                let found = found.ok_or_else(|| failure("the error is not there"))?;
+                let error = failed(self.interpreter, self.told(moments, &state)?.story, &state, found);
+                Ok(Error { shortest: run.is_nearest && !run.space.reorders(), ..error })
+            }
             Ending::Fault(fault) => {
                 require(
                     self.replayer.watch(&state, self.monitor)?.failures.iter().any(|it| it.fault == fault),
@@ -66,13 +79,14 @@ impl Witness<'_> {
                     moments.len(),
                 )?;
                 let (site, message) = (fault.site().unwrap_or_default(), self.property.wording.message.clone());
-                let error = self.replayer.describe(ErrorKind::Claim, message, site, &state, trace(moments));
+                let error =
+                    self.told(moments, &state)?.story.end(&state, self.cause(), ErrorKind::Claim, message, site);
                 Ok(Error { shortest: run.is_nearest && !run.space.reorders(), ..error })
             }
         }
     }
 
-    fn advance(&mut self, state: &mut State, single: &Single, space: &Reduced) -> Result<Moment, Unfinished> {
+    fn advance(&self, state: &mut State, single: &Single, space: &Reduced) -> Result<Moment, Unfinished> {
         let moves = single.begins_edge.then(|| self.replayer.watch(state, self.monitor)).transpose()?;
         let watched: Vec<State> = match &moves {
             Some(moves) => moves.taken.iter().filter_map(Path::end).cloned().collect(),
@@ -81,10 +95,10 @@ impl Witness<'_> {
         let arrives = |next: &State| space.encode(self.interpreter, next).as_ref() == Some(&single.vector);
         for before in watched {
             let choose = |steps: Steps| {
-                let first_movers = steps.taken.iter().filter_map(|path| path.executed().next());
-                let ready = first_movers.fold(Duties::NONE, |ready, first| ready | Duties::turn_of(first.pid));
-                if steps.taken.is_empty() && !steps.failures.iter().any(|failure| failure.fault.kind().cuts_run_short())
-                {
+                let cut_short = steps.failures.iter().filter(|failure| failure.fault.kind().cuts_run_short());
+                let begun = steps.taken.iter().chain(cut_short.map(|failure| &failure.path));
+                let ready = begun.fold(Duties::NONE, |ready, path| ready | Duties::turn_of(path.choice.pid as usize));
+                if ready == Duties::NONE {
                     return arrives(&before).then_some((Path::default(), ready));
                 }
                 let fits =
@@ -92,34 +106,32 @@ impl Witness<'_> {
                 Some((steps.taken.into_iter().find(fits)?, ready))
             };
             if let Some((path, ready)) = self.replayer.find(&before, Wanted::All, self.monitor, choose)? {
-                let step = path.end().map(|_| self.replayer.step(&before, &path));
-                let site = path.executed().next().map_or(SiteId::default(), |first| first.site);
-                let state = std::mem::replace(state, path.end().cloned().unwrap_or(before));
-                return Ok(Moment { state, step, site, ready, movers: path.movers });
+                let next = path.end().unwrap_or(&before).clone();
+                return Ok(Moment { state: std::mem::replace(state, next), path, ready });
             }
         }
         Err(failure("no step leads on"))
     }
 
     /// The moments from `start` on are the cycle, and `last` is the state after them.
-    fn lasso(mut self, mut moments: Vec<Moment>, start: usize, last: &State) -> Result<Error, Unfinished> {
+    fn lasso(self, mut moments: Vec<Moment>, start: usize, last: &State) -> Result<Error, Unfinished> {
         let following = self.interpreter.model().following().expect("the model has such a watcher");
         let abstraction = |state: &State| self.plan.abstraction(self.interpreter, state);
         require(abstraction(&moments[start].state) == abstraction(last), "the cycle does not close")?;
-        let accepting = |moment: &Moment| self.interpreter.standing(&moment.state, WATCHER).1.accepting;
+        let accepting = |moment: &Moment| self.interpreter.standing(&moment.state, WATCHER).accepting;
         require(moments[start..].iter().any(accepting), "the claim does not accept the cycle")?;
-        require(following.repeats_end || moments.iter().all(|moment| moment.step.is_some()), "the run ends")?;
+        require(following.repeats_end || moments.iter().all(Moment::moves), "the run ends")?;
 
         let (start, length) = self.tightened(&moments, start);
         let last = moments.get(start + length).map_or(last, |moment| &moment.state).clone();
         moments.truncate(start + length);
         self.require_broken(&moments.iter().map(|moment| &moment.state).collect::<Vec<_>>(), start)?;
-        let steps_before = moments[..start].iter().filter(|moment| moment.step.is_some()).count();
+        let steps_before = moments[..start].iter().filter(|moment| moment.moves()).count();
         let cycle = Cycle { start: steps_before as u64, idle: idle(&moments[start..]), verdict_if_fair: None };
         require(cycle.is_fair() || !following.fair, "the cycle is not fair")?;
 
         let (site, message) = (self.blamed(&moments[start..]), self.property.wording.message.clone());
-        let error = self.replayer.describe(self.property.kind, message, site, &last, trace(moments));
+        let error = self.told(moments, &last)?.story.end(&last, self.cause(), self.property.kind, message, site);
         Ok(Error { shortest: false, cycle: Some(cycle), ..error })
     }
 
@@ -129,7 +141,7 @@ impl Witness<'_> {
         let essence = |moment: &Moment| {
             let mut state = self.plan.abstraction(self.interpreter, &moment.state);
             self.interpreter.place(&mut state, WATCHER, 0);
-            (state, moment.movers)
+            (state, moment.path.movers)
         };
         let same = |one: usize, other: usize| essence(&moments[one]) == essence(&moments[other]);
         let whole = moments.len() - start;
@@ -159,16 +171,30 @@ impl Witness<'_> {
         let mut locations =
             cycle.iter().flat_map(|moment| &moment.state.processes).map(|process| self.interpreter.location(process));
         let label = locations.find(|location| location.accepting && self.property.kind == ErrorKind::AcceptanceCycle);
-        self.property.site.or(label.map(|location| location.site)).unwrap_or(cycle[0].site)
+        self.property
+            .site
+            .or(label.map(|location| location.site))
+            .or(cycle[0].path.executed().next().map(|first| first.site))
+            .unwrap_or_default()
+    }
+
+    fn told(&self, moments: Vec<Moment>, last: &State) -> Result<Walk<'a>, Reason> {
+        let mut walk = Walk::new(self.interpreter, last.clone(), self.monitor);
+        for Moment { state, path, .. } in moments.into_iter().filter(Moment::moves) {
+            walk.state = state;
+            walk.take(&path, self.monitor)?;
+        }
+        Ok(walk)
+    }
+
+    fn cause(&self) -> Cause<'a> {
+        let model = self.interpreter.model();
+        Cause::Values(model.watcher.iter().flat_map(|watcher| model[watcher.proc_type].expressions()).collect())
     }
 }
 
-fn trace(moments: Vec<Moment>) -> Vec<Step> {
-    moments.into_iter().filter_map(|moment| moment.step).collect()
-}
-
 fn idle(cycle: &[Moment]) -> Vec<Idle> {
-    let movers = cycle.iter().fold(Duties::NONE, |movers, moment| movers | moment.movers);
+    let movers = cycle.iter().fold(Duties::NONE, |movers, moment| movers | moment.path.movers);
     let unmoved = (0..cycle[0].state.processes.len()).filter(|&pid| !movers.contains(Duties::turn_of(pid)));
     let describe = |pid: usize| {
         let could_move = match cycle.iter().filter(|moment| moment.ready.contains(Duties::turn_of(pid))).count() {

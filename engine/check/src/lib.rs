@@ -2,19 +2,25 @@
 
 mod agenda;
 mod counterexamples;
+mod drawings;
 mod lasso;
 mod liveness;
 mod memory;
+mod pan;
+mod rarity;
 mod replay;
 mod safety;
 mod session;
+mod simulate;
 mod spread;
 mod stages;
 mod unreached;
 
 use racewalk_model::ir::Model;
 use racewalk_promela::Translation;
-use racewalk_report::{Check, Control, Diagnostic, Job, Language, Outcome, Progress, Report, Verdict};
+use racewalk_report::{
+    Check, Control, Diagnostic, Graph, Job, Language, Outcome, Progress, Property, Purpose, Report, Severity,
+};
 
 use self::agenda::{StateProperty, Task};
 pub use self::memory::default_memory;
@@ -32,27 +38,56 @@ pub fn run(job: &Job, control: &Control, progress: &(dyn Fn(Progress) + Sync)) -
 
 fn check(session: &Session) -> Result<Outcome, String> {
     let Job { input, options, .. } = session.job;
+    let drawn = |graphs: Vec<Graph>| Report { graphs, ..Report::of(Vec::new(), Vec::new()) };
     let translation = match input.language {
+        Language::Promela if options.purpose == Purpose::Formula => {
+            return Ok(Outcome::Done(
+                drawings::formula(input).map_or_else(Report::rejected, |graph| drawn(vec![graph])),
+            ));
+        }
         Language::Promela => racewalk_promela::translate_with(input, &agenda::asked_words(&options.properties)),
     };
-    let rejected =
-        |diagnostics| Ok(Outcome::Done(Report { verdict: Verdict::Rejected, checks: Vec::new(), diagnostics }));
-    let (model, mut diagnostics): (_, Vec<Diagnostic>) = match translation {
+    let (model, warnings): (_, Vec<Diagnostic>) = match translation {
         Translation::Accepted(model, warnings) => (model, warnings),
         Translation::NeedFiles(paths) => return Ok(Outcome::NeedFiles(paths)),
-        Translation::Rejected(diagnostics) => return rejected(diagnostics),
+        Translation::Rejected(diagnostics) => return Ok(Outcome::Done(Report::rejected(diagnostics))),
     };
-    let tasks = match agenda::tasks(&model, &options.properties) {
+    let report = match &options.purpose {
+        Purpose::Check | Purpose::Formula => Ok(verify(session, *model)?),
+        Purpose::Run(itinerary) => {
+            simulate::run(session, &model, itinerary).map(|check| Report::of(vec![check], Vec::new()))
+        }
+        Purpose::Automata => Ok(drawn(racewalk_explain::automata(&model))),
+        Purpose::StateGraph => drawings::state_graph(session, &model).map(|graph| drawn(vec![graph])),
+    };
+    let mut report = report.unwrap_or_else(|problem| Report::rejected(vec![*problem]));
+    report.diagnostics.splice(..0, warnings);
+    Ok(Outcome::Done(report))
+}
+
+fn verify(session: &Session, mut model: Model) -> Result<Report, String> {
+    let (properties, mut diagnostics) = (&session.job.options.properties, Vec::new());
+    let mut tasks = match agenda::tasks(&model, properties) {
         Ok(tasks) => tasks,
-        Err(problem) => return rejected([diagnostics, vec![*problem]].concat()),
+        Err(problem) => return Ok(Report::rejected(vec![*problem])),
     };
+    if properties.contains(&Property::AcceptCycles) && !agenda::has_label(&model, |location| location.accepting) {
+        diagnostics.push(Diagnostic::new(
+            Severity::Warning,
+            "no_label",
+            "no process has an accept label, so no cycle passes one",
+        ));
+    }
+    if let [Property::AsPan(flags)] = properties.as_slice() {
+        pan::blind(&mut model, flags);
+        diagnostics.extend(pan::drop_cycles(&mut tasks, flags));
+    }
     let threads = session.threads();
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(SEARCH_STACK_BYTES);
     let pool = pool.thread_name(|index| format!("search-{index}")).build();
     let pool = pool.map_err(|error| format!("cannot start {threads} threads: {error}"))?;
     let checks = pool.install(|| carry_out(session, &model, &tasks, &mut diagnostics))?;
-    let verdict = checks.iter().map(|check| check.verdict).fold(Verdict::Verified, Verdict::max);
-    Ok(Outcome::Done(Report { verdict, checks, diagnostics }))
+    Ok(Report::of(checks, diagnostics))
 }
 
 /// Safety and all properties of states share one search, and each property of runs has its own.
@@ -67,6 +102,7 @@ fn carry_out(
         tasks.iter().filter_map(|task| if let Task::States(property) = task { Some(property) } else { None }).collect();
     let mut shared = safety::check(session, model, with_safety, &of_states, diagnostics)?;
     let mut of_states = shared.split_off(usize::from(with_safety)).into_iter();
+    shared.iter_mut().for_each(|safety| rarity::count(session, model, safety, diagnostics));
     let check = |task: &Task| match task {
         Task::Safety => Ok(shared.remove(0)),
         Task::States(_) => Ok(of_states.next().expect("there is one for each")),

@@ -115,6 +115,7 @@ impl Question<'_> {
         let initial = interpreter.initial().map_err(|failed| cut_short(failed.0.fault))?;
         let plan = match stages::reason_not_to_reduce(options) {
             Some(why) => Plan::none(&model, why),
+            None if self.property.with_errors => Plan::new(&model),
             None => Plan::new(&without_assertions(&model)),
         };
 
@@ -122,23 +123,25 @@ impl Question<'_> {
         check.reductions = plan.reductions.clone();
         let mut space =
             session.limited(name, Phase::Compiling, |monitor| stages::compile_plan(&plan, &initial, monitor))?;
-        let settings =
-            Settings { patience: options.depth.is_none().then_some(session.patience / IMPATIENCE), ..bounds };
+        let with_errors = self.property.with_errors;
+        let is_sought = |fault: Fault| fault.is_violation() || with_errors && fault.takes_step();
+        let patience = options.depth.is_none().then_some(session.patience / IMPATIENCE);
+        let settings = Settings { sought: &[&is_sought], patience, ..bounds };
         let found = session.limited(name, Phase::Searching, |monitor| {
-            stages::try_out(&mut space, Settings { sought: &[&Fault::is_violation], ..settings }, monitor);
+            stages::try_out(&mut space, settings, monitor);
             find_violation(&mut space, settings, monitor)
         });
-        stages::enter_counts(check, found.counts);
+        stages::enter_size(check, &space.compiled, found.counts);
         (check.reductions, decision.met_zone) = (space.reductions(), found.met_zone);
         let Some(mut run) = found.run else {
             check.spreads = spreads(&model, &space.compiled, &found.sample);
             let cut = found.faults.iter().copied().find(|&fault| stages::cuts_run_short(fault)).map(cut_short);
-            let unshown = found.limit.zip(found.faults.iter().find(|fault| fault.is_violation()));
+            let unshown = found.limit.zip(found.faults.iter().find(|&&fault| is_sought(fault)));
             diagnostics.extend(unshown.map(|(reason, &fault)| stages::untraced(&model, fault, reason)));
             return found.limit.or(cut).map_or(Ok(()), |reason| Err(reason.into()));
         };
 
-        let mut replayer = Replayer::new(&model);
+        let mut replayer = Replayer::new(&interpreter);
         if found.faults.iter().any(|fault| fault.kind() == ErrorKind::EndlessAtomic) {
             replayer.expect_endless_step();
         }
@@ -147,7 +150,7 @@ impl Question<'_> {
             // Reordering pulls steps into a run that have nothing to do with the violation.
             if space.reorders() && !options.quick_traces {
                 space.keep_order();
-                let settings = Settings { max_states: Some(UNREDUCED_STATES), ..Settings::default() };
+                let settings = Settings { max_states: Some(UNREDUCED_STATES), patience: None, ..settings };
                 run = find_violation(&mut space, settings, monitor).run.unwrap_or(run);
             }
             Witness { interpreter: &interpreter, plan: &plan, property: self.property, replayer, monitor }

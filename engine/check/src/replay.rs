@@ -3,15 +3,12 @@
 //! Every step of a trace is the interpreter's own, from the first state to the error. The search only says which
 //! successors are worth following, so a fault in the compiler or the search cannot produce a run that the model lacks.
 
-use std::collections::HashMap;
-use std::rc::Rc;
-
+use racewalk_explain::{Cause, Story};
 use racewalk_model::duties::Duties;
 use racewalk_model::interp::{Failure, Interpreter, Interrupted, Path, State, Steps, Wanted};
-use racewalk_model::ir::{Model, SiteId};
 use racewalk_model::space::{Fault, Interruption};
 use racewalk_reduce::{Reduced, Single};
-use racewalk_report::{Action, Change, Error, ErrorKind, Place, Reason, Standing, Step};
+use racewalk_report::{Action, Change, Error, Reason, Step};
 use racewalk_search::{Charge, Monitor};
 
 use crate::stages::Unfinished;
@@ -22,39 +19,74 @@ const COPIES_OF_A_TRACE: usize = 3;
 const ALLOCATION_OVERHEAD: usize = 24;
 
 /// How far a step that is known to be endless is followed.
-const ENDLESS_STATEMENTS: u64 = 1 << 20;
+pub const ENDLESS_STATEMENTS: u64 = 1 << 20;
 
 pub struct Replayer<'a> {
-    interpreter: Rc<Interpreter<'a>>,
+    interpreter: &'a Interpreter<'a>,
     /// One that takes a very long step to be endless, if the search has proved that one is.
-    impatient: Option<Rc<Interpreter<'a>>>,
-    places: HashMap<SiteId, Place>,
+    impatient: Option<Interpreter<'a>>,
     /// The memory of the traces built so far.
     memory: Vec<Charge>,
 }
 
 /// A run, as far as it has been replayed.
-struct Walk {
-    state: State,
-    trace: Vec<Step>,
+pub struct Walk<'a> {
+    pub state: State,
+    pub story: Story<'a>,
     memory: Charge,
 }
 
-impl<'a> Replayer<'a> {
-    pub fn new(model: &'a Model) -> Self {
-        Self {
-            interpreter: Rc::new(Interpreter::new(model)),
-            impatient: None,
-            places: HashMap::new(),
-            memory: Vec::new(),
+impl<'a> Walk<'a> {
+    pub fn new(interpreter: &'a Interpreter<'a>, state: State, monitor: &Monitor) -> Self {
+        Self { state, story: Story::new(interpreter), memory: monitor.budget.charge(0) }
+    }
+
+    /// Takes a step from its state.
+    pub fn take(&mut self, path: &Path, monitor: &Monitor) -> Result<(), Reason> {
+        self.memory.add(bytes(self.story.tell(&self.state, path)));
+        self.state = path.end().expect("a step has a statement").clone();
+        if monitor.budget.exceeded() { Err(Reason::Memory) } else { monitor.poll() }
+    }
+}
+
+/// Ends a story with a failure of the state that it has led to.
+pub fn failed(
+    interpreter: &Interpreter,
+    mut story: Story,
+    state: &State,
+    Failure { fault, message, path }: Failure,
+) -> Error {
+    let model = interpreter.model();
+    let (cause, last) = match (fault, path.end()) {
+        (Fault::InvalidEnd, _) => (Cause::Deadlock, state),
+        (Fault::Watcher(_, site), _) => {
+            let edges = model
+                .watcher
+                .iter()
+                .flat_map(|watcher| &model[watcher.proc_type].locations)
+                .flat_map(|location| &location.edges);
+            (Cause::Values(edges.filter(|edge| edge.site == site).flat_map(|edge| edge.operands()).collect()), state)
         }
+        (_, Some(end)) => {
+            story.tell(state, &path);
+            (Cause::Statement, end)
+        }
+        (_, None) => (Cause::Statement, state),
+    };
+    let site = fault.site().or_else(|| Some(interpreter.bad_end(last)?.0)).expect("that is the failure");
+    story.end(last, cause, fault.kind(), message, site)
+}
+
+impl<'a> Replayer<'a> {
+    pub fn new(interpreter: &'a Interpreter<'a>) -> Self {
+        Self { interpreter, impatient: None, memory: Vec::new() }
     }
 
     /// Says that the search has proved a step to be endless, so that it need not be followed all the way round.
     pub fn expect_endless_step(&mut self) {
         let mut interpreter = Interpreter::new(self.interpreter.model());
         interpreter.longest_step = ENDLESS_STATEMENTS;
-        self.impatient = Some(Rc::new(interpreter));
+        self.impatient = Some(interpreter);
     }
 
     /// The first thing that `find` finds among a state's steps. A step that looks endless may only be long, so the
@@ -66,7 +98,7 @@ impl<'a> Replayer<'a> {
         monitor: &Monitor,
         find: impl Fn(Steps) -> Option<T>,
     ) -> Result<Option<T>, Unfinished> {
-        for interpreter in self.impatient.iter().chain([&self.interpreter]) {
+        for interpreter in self.impatient.iter().chain([self.interpreter]) {
             let steps = interpreter
                 .steps(state, wanted, monitor)
                 .map_err(|Interrupted| Unfinished::Stopped(monitor.refusal()))?;
@@ -90,7 +122,7 @@ impl<'a> Replayer<'a> {
         faults: &[Fault],
         monitor: &Monitor,
     ) -> Result<Error, Unfinished> {
-        let mut walk = Walk { state: initial.clone(), trace: Vec::new(), memory: monitor.budget.charge(0) };
+        let mut walk = Walk::new(self.interpreter, initial.clone(), monitor);
         for way in ways {
             while !self.advance(&mut walk, &way, monitor)? {
                 self.remove_process(&mut walk, "no step leads on", monitor)?;
@@ -104,7 +136,7 @@ impl<'a> Replayer<'a> {
             };
             if let Some(failure) = failure {
                 self.memory.push(walk.memory);
-                return Ok(self.error(failure, &walk.state, walk.trace));
+                return Ok(failed(self.interpreter, walk.story, &walk.state, failure));
             }
             self.remove_process(&mut walk, "the error is not there", monitor)?;
         }
@@ -117,15 +149,11 @@ impl<'a> Replayer<'a> {
         way: &dyn Fn(&State) -> bool,
         monitor: &Monitor,
     ) -> Result<bool, Unfinished> {
-        monitor.poll()?;
         let Some(path) = self.find(&walk.state, Wanted::First(way), monitor, |mut steps| steps.taken.pop())? else {
             return Ok(false);
         };
-        let step = self.step(&walk.state, &path);
-        walk.memory.add(bytes(&step));
-        walk.trace.push(step);
-        walk.state = path.end().expect("a step has a statement").clone();
-        if monitor.budget.exceeded() { Err(Unfinished::Stopped(Reason::Memory)) } else { Ok(true) }
+        walk.take(&path, monitor)?;
+        Ok(true)
     }
 
     /// A reduced search may leave finished processes in place, but they must go before a timeout or a deadlock. If
@@ -137,84 +165,17 @@ impl<'a> Replayer<'a> {
         }
         Err(Unfinished::Fault(format!(
             "the interpreter cannot replay a counterexample: {otherwise} after {} steps",
-            walk.trace.len()
+            walk.story.steps()
         )))
-    }
-
-    /// Describes a failure of the state that `trace` leads to.
-    pub fn error(&mut self, failure: Failure, state: &State, mut trace: Vec<Step>) -> Error {
-        let last = failure.path.end().filter(|_| failure.fault.takes_step());
-        trace.extend(last.map(|_| self.step(state, &failure.path)));
-        let last = last.unwrap_or(state);
-        let site =
-            failure.fault.site().or_else(|| Some(self.interpreter.bad_end(last)?.0)).expect("that is the failure");
-        self.describe(failure.fault.kind(), failure.message, site, last, trace)
-    }
-
-    /// An error with a trace that ends in the state `last`.
-    pub fn describe(
-        &mut self,
-        kind: ErrorKind,
-        message: String,
-        site: SiteId,
-        last: &State,
-        trace: Vec<Step>,
-    ) -> Error {
-        let interpreter = self.interpreter.clone();
-        let processes = last.processes.iter().enumerate().map(|(pid, process)| {
-            let (location, model) = (interpreter.location(process), interpreter.model());
-            let place = self.place(location.site);
-            Standing {
-                pid: pid as u32,
-                process: model[process.proc_type].name.clone(),
-                file: place.file.clone(),
-                line: place.line,
-                statement: model[location.site].text.clone(),
-                valid_end: location.valid_end,
-            }
-        });
-        Error {
-            kind,
-            processes: processes.collect(),
-            place: self.place(site).clone(),
-            values: interpreter.bindings(last),
-            message,
-            trace,
-            shortest: true,
-            cycle: None,
-        }
-    }
-
-    pub fn step<'s>(&mut self, mut before: &'s State, path: &'s Path) -> Step {
-        let (interpreter, model) = (self.interpreter.clone(), self.interpreter.model());
-        let actions = path.executed().map(|executed| {
-            let place = self.place(executed.site);
-            Action {
-                pid: executed.pid as u32,
-                process: model[executed.proc_type].name.clone(),
-                file: place.file.clone(),
-                line: place.line,
-                column: place.column,
-                statement: model[executed.site].text.clone(),
-                changes: interpreter.changes(std::mem::replace(&mut before, &executed.after), &executed.after),
-                output: executed.output.clone(),
-            }
-        });
-        Step { actions: actions.collect(), omitted: path.omitted }
-    }
-
-    fn place(&mut self, site: SiteId) -> &Place {
-        let model = self.interpreter.model();
-        self.places.entry(site).or_insert_with(|| model.sources.place(model[site].span))
     }
 }
 
 /// About how much memory a step takes, with its copies.
-pub fn bytes(step: &Step) -> usize {
+fn bytes(step: &Step) -> usize {
     let text = |texts: &[&String]| texts.iter().map(|text| text.len() + ALLOCATION_OVERHEAD).sum::<usize>();
     let of_change = |change: &Change| size_of::<Change>() + text(&[&change.name, &change.before, &change.after]);
     let of_action = |action: &Action| {
-        let texts = text(&[&action.process, &action.file, &action.statement, &action.output]);
+        let texts = text(&[&action.process, &action.file, &action.statement, &action.normal_form, &action.output]);
         size_of::<Action>() + texts + action.changes.iter().map(of_change).sum::<usize>()
     };
     COPIES_OF_A_TRACE * (size_of::<Step>() + step.actions.iter().map(of_action).sum::<usize>())

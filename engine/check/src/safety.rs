@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Instant;
 
+use racewalk_explain::Story;
 use racewalk_jit::Compiled;
 use racewalk_ltl::Watch;
 use racewalk_model::interp::Interpreter;
@@ -14,7 +15,7 @@ use racewalk_search::{Exploration, Settings, Sought, explore};
 
 use crate::agenda::StateProperty;
 use crate::counterexamples::{Identity, Tracer};
-use crate::replay::Replayer;
+use crate::replay;
 use crate::session::Session;
 use crate::spread::spreads;
 use crate::stages::{self, Unfinished};
@@ -87,7 +88,10 @@ impl Shared<'_> {
             Ok(initial) => initial,
             Err(failed) => {
                 self.faults.push(failed.0.fault);
-                self.errors.insert(Identity::First, Replayer::new(model).error(failed.0, &failed.1, Vec::new()));
+                self.errors.insert(
+                    Identity::First,
+                    replay::failed(&interpreter, Story::new(&interpreter), &failed.1, failed.0),
+                );
                 return Ok(());
             }
         };
@@ -149,7 +153,7 @@ impl Shared<'_> {
         found: &Exploration<S>,
         reached: fn(&S::Scratch, SiteId) -> bool,
     ) {
-        stages::enter_counts(&mut self.summary, found.counts);
+        stages::enter_size(&mut self.summary, compiled, found.counts);
         self.summary.reason = found.limit;
         self.summary.spreads = spreads(model, compiled, &found.sample);
         self.faults = found.faults.keys().copied().collect();

@@ -1,17 +1,22 @@
 //! The stages that checks of every kind go through.
 
+use std::ops::RangeInclusive;
+
 use racewalk_jit::{CompileError, Compiled};
 use racewalk_model::interp::{Interpreter, State};
 use racewalk_model::ir::Model;
-use racewalk_model::space::Fault;
+use racewalk_model::space::{Fault, StateSpace};
 use racewalk_reduce::{Plan, Reduced};
 use racewalk_report::{Check, Diagnostic, Options, Reason, Severity};
 use racewalk_search::{Budget, Charge, Counts, Exploration, Monitor, Settings, explore};
 
 /// The interpreter, the codec and each thread hold several copies of a state, which matters if it is huge.
 const BYTES_PER_VALUE: u64 = 64;
-/// The sizes of the trial searches from which the reduction learns where it is a waste of time.
-const TRIAL_STATES: [u64; 2] = [1 << 10, 1 << 14];
+/// The sizes of the two trial searches from which the reduction learns where it is a waste of time. The second is
+/// smaller if it would take more than so many failed tests, since it runs on one thread.
+const FIRST_TRIAL: u64 = 1 << 10;
+const SECOND_TRIAL: RangeInclusive<u64> = 1 << 11..=1 << 14;
+const TRIAL_TESTS: u64 = 1 << 17;
 /// After a reduced search has found an error, a plainer one of up to this size looks for a shortest run to it.
 pub const UNREDUCED_STATES: u64 = 300_000;
 
@@ -58,7 +63,8 @@ pub fn try_out<'p>(
     settings: Settings,
     monitor: &Monitor,
 ) -> Option<Exploration<Reduced<'p>>> {
-    for (trial, &states) in TRIAL_STATES.iter().enumerate() {
+    let mut states = FIRST_TRIAL;
+    for thorough in [false, true] {
         if !reduced.reorders() || settings.max_states.is_some_and(|most| most <= states) {
             break;
         }
@@ -67,12 +73,14 @@ pub fn try_out<'p>(
         if found.limit != Some(Reason::States) {
             return Some(found);
         }
-        reduced.learn(&found.scratches[0], found.counts.transitions, trial + 1 == TRIAL_STATES.len());
+        let tests = reduced.learn(&found.scratches[0], found.counts.transitions, thorough);
+        states = (states * TRIAL_TESTS / tests.max(1)).clamp(*SECOND_TRIAL.start(), *SECOND_TRIAL.end());
     }
     None
 }
 
-pub fn enter_counts(check: &mut Check, Counts { states, transitions, depth }: Counts) {
+pub fn enter_size(check: &mut Check, compiled: &Compiled, Counts { states, transitions, depth }: Counts) {
+    check.vector_bytes = 8 * compiled.weight() as u64;
     (check.states, check.transitions, check.depth) = (states, transitions, depth);
 }
 

@@ -251,7 +251,8 @@ fn a_lasso_does_not_depend_on_the_threads() {
 fn limits_never_give_verified_and_hide_no_early_cycle() {
     let huge =
         "int a, b; bit t; active proctype P() { do :: a++ :: b++ od } active proctype Q() { do :: t = 1 - t od }";
-    let limits: [(fn(&mut Job), Reason); 3] = [
+    type Limit = fn(&mut Job);
+    let limits: [(Limit, Reason); 3] = [
         (|job| job.limits.max_states = Some(5000), Reason::States),
         (|job| job.limits.memory = Some(2 << 20), Reason::Memory),
         (|job| job.options.depth = Some(9), Reason::Depth),
@@ -264,4 +265,73 @@ fn limits_never_give_verified_and_hide_no_early_cycle() {
         assert_eq!((holds.verdict, holds.reason), (Incomplete, Some(reason)));
         assert_eq!(cycle(&ask(huge, Words::Eventually("a + b < 0"), limit)).verdict_if_fair, Some(Incomplete));
     }
+}
+
+#[test]
+fn no_property_in_a_comment_is_dropped_or_cut_short() {
+    let verdict =
+        |comment: &str| report(&format!("byte x; active proctype P() {{ x = 1 }}\n{comment}\n"), |_| {}).verdict;
+    let broken = [
+        "/* racewalk: always x < 2\n *   && x == 0 */",
+        "// racewalk: always x < 2\n//   && x == 0",
+        "// racewalk: always x < 2 \\\n && x == 0",
+        "//\u{a0}racewalk: always x == 0",
+    ];
+    assert_eq!(broken.map(verdict), [Violated; 4]);
+    let malformed = [
+        "// racewalk(mutual-exclusion): always x == 0",
+        "// racewalk(m) always x == 0",
+        "// Racewalk: always x == 0",
+        "// racewalk always x == 0",
+        "/* racewalk: always x < 2\n always x == 0 */",
+    ];
+    assert_eq!(malformed.map(verdict), [Rejected; 5]);
+    let prose = [
+        "/* racewalk: always x < 2\n\n So says the manual. */",
+        "// racewalk: always x < 2\n// is all",
+        "// racewalk checks this",
+    ];
+    assert_eq!(prose.map(verdict), [Verified; 3]);
+}
+
+#[test]
+fn a_reference_that_cannot_mean_what_it_seems_to_gets_a_warning() {
+    let cases = [
+        ("proctype P() { skip; cs: skip } init { run P() }", "P[0]@cs", "never a `P`"),
+        ("active [2] proctype P() { skip; cs: skip }", "P@cs", "lowest pid"),
+        ("inline f() { skip; cs: skip } active proctype P() { f(); f() }", "P@cs", "several places"),
+        ("bit x; active proctype P() { atomic { x = 1; cs: x = 0 } }", "P@cs", "indivisible"),
+        ("bit x; active proctype P() { atomic { x = 1; accept: x = 0 } }", "false", "indivisible"),
+    ];
+    for (model, condition, said) in cases {
+        let report =
+            report(model, |job| job.options.properties = vec![Property::Words(Words::Never(condition.to_owned()))]);
+        assert!(matches!(&report.diagnostics[..], [only] if only.message.contains(said)), "{:?}", report.diagnostics);
+    }
+}
+
+#[test]
+fn a_process_whose_step_is_an_error_is_ready_to_move() {
+    let model = "bool done; byte i; active proctype Idle() { do :: !done od } active proctype W() { done = 1 / i }";
+    assert_eq!(ask(model, Words::Eventually("done"), fair).reason, Some(Reason::RunTimeError));
+}
+
+#[test]
+fn a_property_sees_a_timeout_but_no_process_as_enabled_by_it() {
+    let model = "active proctype P() { do :: timeout od }";
+    assert_eq!(ask(model, Words::Always("timeout && !enabled(0)"), |_| {}).verdict, Verified);
+    assert_eq!(ask(model, Words::Eventually("enabled(0)"), |_| {}).verdict, Violated);
+}
+
+#[test]
+fn a_claim_that_blocks_inside_atomic_drops_the_run() {
+    let model = "byte x; active proctype P() { x = 1 } never { atomic { x == 0; x == 1 } }";
+    assert_verdicts(model, |_| {}, &[("safety", Verified), ("never_0", Verified)]);
+}
+
+#[test]
+fn states_that_end_in_words_of_ones_are_told_apart() {
+    let model = "bool done; byte pad[4]; active proctype P() { int a[4];
+        do :: d_step { a[0] == a[1] && a[2] == a[3]; a[0] = ~a[0]; a[1] = ~a[1]; a[2] = ~a[2]; a[3] = ~a[3] } od }";
+    assert_eq!(ask(model, Words::Eventually("done"), |_| {}).verdict, Violated);
 }

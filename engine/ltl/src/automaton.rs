@@ -61,16 +61,26 @@ impl Automaton {
     /// The automaton that accepts exactly the runs on which a formula is false.
     pub fn of_violations(formula: &Formula) -> Result<Self, TooLarge> {
         let (normal, negation) = Normal::of_negation(formula);
-        let states = match unanswered_request(&normal, negation) {
-            Some(states) => states,
-            None => {
-                let mut allowance = Allowance::new();
-                with_one_acceptance(&tableau(&normal, negation, &mut allowance)?, &mut allowance)?
-            }
-        };
-        let counts_steps = normal.nodes.iter().any(|node| matches!(node, Node::Next(_)));
-        Ok(Self { atoms: normal.atoms.into_iter().collect(), states, counts_steps })
+        let states = unanswered_request(&normal, negation).map_or_else(|| general(&normal, negation), Ok)?;
+        Ok(Self::new(normal, states))
     }
+
+    /// A Büchi automaton for the runs on which a formula is true: no cycle through an accepting state leaves its zone.
+    pub fn buchi(formula: &Formula) -> Result<Self, TooLarge> {
+        let (normal, itself) = Normal::of_negation(&Formula::Not(Box::new(formula.clone())));
+        let states = general(&normal, itself)?;
+        Ok(Self::new(normal, states))
+    }
+
+    fn new(normal: Normal, states: Vec<State>) -> Self {
+        let counts_steps = normal.nodes.iter().any(|node| matches!(node, Node::Next(_)));
+        Self { atoms: normal.atoms.into_iter().collect(), states, counts_steps }
+    }
+}
+
+fn general(normal: &Normal, formula: Id) -> Result<Vec<State>, TooLarge> {
+    let mut allowance = Allowance::new();
+    with_one_acceptance(&tableau(normal, formula, &mut allowance)?, &mut allowance)
 }
 
 /// The commonest formulas, `[](p -> <>q)` and `[]<>q`, need no guess at which request will be the unanswered one. It is

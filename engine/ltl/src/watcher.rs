@@ -1,6 +1,8 @@
 //! Each kind of property as the watcher of a model. A watcher fails an assertion where a property is plainly broken.
 
-use racewalk_model::ir::{BinaryOp, Demand, Edge, Effect, Expr, Following, Formula, Location, SiteId, Trigger};
+use std::collections::BTreeSet;
+
+use racewalk_model::ir::{BinaryOp, Demand, Edge, Effect, Expr, Following, Formula, Location, SiteId, Then, Trigger};
 use racewalk_report::ErrorKind;
 
 use crate::{Automaton, Literal, TooLarge, components};
@@ -60,6 +62,23 @@ impl Watch {
                 .filter(|edge| claim[edge.target].valid_end)
                 .for_each(|edge| edge.effects.push(failure()));
         }
+        // A claim that blocks inside an atomic sequence drops the run, and does not wait as a process would.
+        let resumed: BTreeSet<usize> = claim
+            .iter()
+            .flat_map(|at| &at.edges)
+            .filter(|edge| edge.then == Then::Atomic)
+            .map(|edge| edge.target)
+            .collect();
+        for location in resumed {
+            let Location { edges, site, .. } = &mut locations[location];
+            edges.push(Edge {
+                yields_to: Vec::from_iter(Some(0..edges.len())),
+                target: claim.len(),
+                site: *site,
+                ..Edge::default()
+            });
+        }
+        locations.push(Location::default());
         let edges =
             || locations.iter().enumerate().flat_map(|(from, at)| at.edges.iter().map(move |edge| (from, edge.target)));
         let part_of = components(locations.len(), edges());

@@ -51,11 +51,7 @@ impl Model {
     /// For each variable, whether anything stores to it. The others keep the value that they are created with.
     pub fn written_variables(&self) -> Vec<bool> {
         let mut written = vec![false; self.variables.len()];
-        for effect in self.effects() {
-            if let Effect::Assign(Ref { var, .. }, _) | Effect::Fill(var, _) = effect {
-                written[var.index()] = true;
-            }
-        }
+        self.effects().filter_map(Effect::target).for_each(|var| written[var.index()] = true);
         for parameter in self.proc_types.iter().flat_map(|proc_type| &proc_type.parameters) {
             written[parameter.index()] = true;
         }
@@ -157,21 +153,22 @@ impl ProcType {
 
     /// Whether a process of this type can be removed.
     pub fn can_exit(&self) -> bool {
-        let mut seen = vec![false; self.locations.len()];
-        let mut open = vec![0];
+        self.edges_from(0).iter().any(|edge| matches!(edge.trigger, Trigger::Exit))
+    }
+
+    /// The edges that a process may still take when it stands at a location.
+    pub fn edges_from(&self, start: LocationId) -> Vec<&Edge> {
+        let (mut seen, mut open, mut edges) = (vec![false; self.locations.len()], vec![start], Vec::new());
         while let Some(location) = open.pop() {
-            if std::mem::replace(&mut seen[location], true) {
-                continue;
-            }
-            for edge in &self.locations[location].edges {
-                match edge.trigger {
-                    Trigger::Exit => return true,
-                    Trigger::When(Expr::Const(0)) => {}
-                    _ => open.push(edge.target),
-                }
+            if !std::mem::replace(&mut seen[location], true) {
+                let possible = self.locations[location]
+                    .edges
+                    .iter()
+                    .filter(|edge| !matches!(edge.trigger, Trigger::When(Expr::Const(0))));
+                edges.extend(possible.inspect(|edge| open.push(edge.target)));
             }
         }
-        false
+        edges
     }
 }
 
@@ -216,6 +213,14 @@ impl Pattern {
 }
 
 impl Effect {
+    /// The variable that it stores to.
+    pub fn target(&self) -> Option<VarId> {
+        match self {
+            Self::Assign(Ref { var, .. }, _) | Self::Fill(var, _) => Some(*var),
+            _ => None,
+        }
+    }
+
     /// The expressions directly inside the effect.
     pub fn operands(&self) -> Vec<&Expr> {
         match self {

@@ -16,10 +16,11 @@ mod syntax;
 mod token;
 
 use bumpalo::Bump;
-use racewalk_model::ir::Model;
+use racewalk_model::ir::{Expr, Formula, Model, UnaryOp};
 use racewalk_report::{Diagnostic, Input, Words};
 
 use crate::diagnostics::Diagnostics;
+use crate::syntax::ast::{self, ExprKind};
 
 /// A stack that is enough for any input, in a debug build too.
 pub const STACK_BYTES: usize = 64 << 20;
@@ -45,8 +46,10 @@ pub fn translate_with(input: &Input, asked: &[&Words<String>]) -> Translation {
     let arena = Bump::new();
     let mut diagnostics = Diagnostics::default();
     let model = match preprocess::preprocess(&arena, input, asked, &mut diagnostics) {
-        Ok(text) => {
-            syntax::parse(&arena, text, &mut diagnostics).map(|program| lower::lower(&program, &mut diagnostics))
+        Ok(mut text) => {
+            let digest = text.digest();
+            syntax::parse(&arena, text, &mut diagnostics)
+                .map(|program| Model { digest, ..lower::lower(&program, &mut diagnostics) })
         }
         Err(preprocess::Failure::Rejected) => None,
         Err(preprocess::Failure::NeedFiles(paths)) => return Translation::NeedFiles(paths),
@@ -57,6 +60,29 @@ pub fn translate_with(input: &Input, asked: &[&Words<String>]) -> Translation {
         Some(model) => Translation::Accepted(Box::new(Model { sources, ..model }), diagnostics),
         None => Translation::Rejected(diagnostics),
     }
+}
+
+/// Reads a file that is one temporal formula, over names that need no declaration. An atom of the result is an
+/// [`Expr::Message`] with the position of its text in the list.
+pub fn formula(input: &Input) -> Result<(Formula, Vec<String>), Vec<Diagnostic>> {
+    fn atom(source: &ast::Expr<'_>, texts: &mut Vec<String>) -> Expr {
+        match source.kind {
+            ExprKind::Number(value) => Expr::Const(value),
+            ExprKind::Unary(UnaryOp::Not, operand) => atom(operand, texts).negated(),
+            _ => {
+                let text = source.to_string();
+                Expr::Message(texts.iter().position(|known| *known == text).unwrap_or_else(|| {
+                    texts.push(text);
+                    texts.len() - 1
+                }))
+            }
+        }
+    }
+    let (arena, mut diagnostics, mut texts) = (Bump::new(), Diagnostics::default(), Vec::new());
+    let text = preprocess::preprocess(&arena, input, &[], &mut diagnostics).ok();
+    let source = text.and_then(|text| syntax::parse_formula(&arena, text.tokens, &mut diagnostics));
+    let formula = source.map(|source| lower::formula(source, &mut |source| atom(source, &mut texts)));
+    formula.map(|formula| (formula, texts)).ok_or_else(|| diagnostics.finish().1)
 }
 
 /// The tokens that the parser would be given, with a space between each two, or `None` if preprocessing fails.

@@ -3,7 +3,7 @@
 use fixedbitset::FixedBitSet;
 use racewalk_model::ir::{Edge, Effect, Expr, LocationId, Model, ProcType, SiteId, Trigger, VarId};
 
-use crate::relevance::{Purpose, checks_of, effect_uses, guard_uses, target, uses};
+use crate::relevance::{Purpose, checks_of, effect_uses, guard_uses, uses};
 
 /// Which locals of one process type are live at each of its locations.
 pub struct Liveness {
@@ -50,7 +50,7 @@ impl Liveness {
                 let (mut effects, mut dying) = (Vec::new(), self.live[location].clone());
                 self.before(setting, edge, &mut |effect, needed| {
                     effects.extend(if needed { Some(effect.clone()) } else { checks_of(setting.model, effect) });
-                    target(effect).filter(|_| needed).inspect(|&var| self.add(&mut dying, var));
+                    effect.target().filter(|_| needed).inspect(|&var| self.add(&mut dying, var));
                 });
                 effects.reverse();
                 if !matches!(edge.trigger, Trigger::Exit) {
@@ -62,7 +62,7 @@ impl Liveness {
         }
 
         let mut given = FixedBitSet::with_capacity(self.locals.len());
-        let set_up = proc_type.setup.iter().filter_map(|(_, effect)| target(effect));
+        let set_up = proc_type.setup.iter().filter_map(|(_, effect)| effect.target());
         proc_type.parameters.iter().copied().chain(set_up).for_each(|var| self.add(&mut given, var));
         proc_type
             .setup
@@ -82,7 +82,7 @@ impl Liveness {
             live.clear();
         }
         for effect in edge.effects.iter().rev() {
-            let stored = target(effect);
+            let stored = effect.target();
             let position = stored.and_then(|var| self.locals.binary_search(&var).ok());
             let needed = match (stored, position) {
                 (_, Some(position)) => live.contains(position),

@@ -7,7 +7,7 @@ use racewalk_report::Reduction;
 use crate::identity::{exit_location, interchangeable, observer_of_processes};
 use crate::liveness::{Liveness, Setting};
 use crate::order::obstacle_to_order;
-use crate::relevance::{checks_of, pinned, relevant, target};
+use crate::relevance::{checks_of, pinned, relevant};
 
 pub(crate) const PARTIAL_ORDER: &str = "partial_order";
 
@@ -54,7 +54,7 @@ impl Plan {
                 .filter_map(|(site, effect)| {
                     Some((
                         site,
-                        if target(&effect).is_none_or(needed) { effect } else { checks_of(original, &effect)? },
+                        if effect.target().is_none_or(needed) { effect } else { checks_of(original, &effect)? },
                     ))
                 })
                 .collect();
@@ -157,9 +157,9 @@ pub fn without_assertions(original: &Model) -> Model {
 
 fn changing(model: &Model) -> Vec<bool> {
     let mut changing = vec![false; model.variables.len()];
-    let by_edges = model.edges().flat_map(|edge| &edge.effects).filter_map(target);
+    let by_edges = model.edges().flat_map(|edge| &edge.effects).filter_map(Effect::target);
     let by_setups =
-        model.proc_types.iter().flat_map(|proc_type| &proc_type.setup).filter_map(|(_, effect)| target(effect));
+        model.proc_types.iter().flat_map(|proc_type| &proc_type.setup).filter_map(|(_, effect)| effect.target());
     by_edges.chain(by_setups.filter(|&var| model[var].owner.is_none())).for_each(|var| changing[var.index()] = true);
     changing
 }

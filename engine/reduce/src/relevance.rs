@@ -64,14 +64,6 @@ pub fn guard_uses(model: &Model, edge: &Edge, used: &mut impl FnMut(VarId)) {
     demands.chain(edge.trigger.operands()).for_each(|expr| uses(model, expr, Purpose::Value, used));
 }
 
-/// The variable that an effect stores to.
-pub fn target(effect: &Effect) -> Option<VarId> {
-    match effect {
-        Effect::Assign(Ref { var, .. }, _) | Effect::Fill(var, _) => Some(*var),
-        _ => None,
-    }
-}
-
 /// What is left of a store or a print that only has to meet the same errors, if anything is.
 pub fn checks_of(model: &Model, effect: &Effect) -> Option<Effect> {
     let checked: Vec<Expr> = match effect {
@@ -108,7 +100,7 @@ pub fn relevant(model: &Model, pinned: &[bool]) -> Vec<bool> {
     let mut stores: Vec<Vec<&Effect>> = vec![Vec::new(); pinned.len()];
     for effect in model.effects() {
         effect_uses(model, effect, |_| false, &mut used);
-        target(effect).inspect(|var| stores[var.index()].push(effect));
+        effect.target().inspect(|var| stores[var.index()].push(effect));
     }
 
     let mut relevant = vec![false; pinned.len()];

@@ -89,7 +89,8 @@ impl Reduced<'_> {
 
     /// Stops testing where that has only cost time in a trial search, which had this scratch space alone and followed
     /// this many transitions. Testing less is always sound. Only a `thorough` trial shows that a test seldom succeeds.
-    pub fn learn(&mut self, scratch: &Scratch, transitions: u64, thorough: bool) {
+    /// It gives the number of tests that have failed.
+    pub fn learn(&mut self, scratch: &Scratch, transitions: u64, thorough: bool) -> u64 {
         let experiences = || scratch.settling.experience.iter().flatten();
         for (promising, experience) in self.promising.iter_mut().flatten().zip(experiences()) {
             *promising &=
@@ -104,6 +105,7 @@ impl Reduced<'_> {
         {
             self.independence = None;
         }
+        experiences().map(|experience| experience.failures).sum()
     }
 
     #[inline(always)]

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::Words;
+use crate::{Choice, Words};
 
 /// One model and what to check in it. It holds every byte that the checker reads.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -54,7 +54,7 @@ pub enum Language {
 }
 
 /// A macro given outside the model.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Define {
     /// The name, with its parameter list if it has one.
     pub name: String,
@@ -65,6 +65,8 @@ pub struct Define {
 /// What to check, and how.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Options {
+    /// What kind of answer is wanted. Most of the rest is for checks.
+    pub purpose: Purpose,
     /// Check only these. Empty means everything that the model states.
     pub properties: Vec<Property>,
     /// Count only weakly fair runs.
@@ -77,6 +79,48 @@ pub struct Options {
     pub keep_going: bool,
     /// Try only runs of up to this many steps.
     pub depth: Option<u64>,
+    /// Count the interleavings even if the model is not small.
+    pub interleavings: bool,
+}
+
+/// What a job is for.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Purpose {
+    /// A verdict on each property.
+    #[default]
+    Check,
+    /// One run.
+    Run(Itinerary),
+    /// A graph of each process type's locations.
+    Automata,
+    /// The graph of all states.
+    StateGraph,
+    /// The main file is a temporal formula, and the answer is the graph of its Büchi automaton.
+    Formula,
+}
+
+/// Which run to make: a simulation, a replay, or one after the other.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Itinerary {
+    /// What the choices were made for. Another model is refused.
+    pub origin: Option<Origin>,
+    /// The first steps.
+    pub choices: Vec<Choice>,
+    /// The most steps to take at random after those.
+    pub random_steps: u64,
+    /// The same seed gives the same run.
+    pub seed: u64,
+    /// How many of the first steps to leave out of the trace.
+    pub skip: u64,
+}
+
+/// The model that a run is of.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Origin {
+    /// As in [`Error::model_digest`](crate::Error::model_digest).
+    pub digest: String,
+    /// The `-D` options.
+    pub defines: Vec<Define>,
 }
 
 /// Something to check.
@@ -92,6 +136,37 @@ pub enum Property {
     AcceptCycles,
     /// A property over conditions in the model's language.
     Words(Words<String>),
+    /// What SPIN's verifier would check.
+    AsPan(Pan),
+}
+
+/// The flags that decide what SPIN's verifier checks.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Pan {
+    /// Under a claim, end states are not checked, and other errors only on the runs that it can follow.
+    pub claim: PanClaim,
+    /// Look for accepted cycles.
+    pub cycles: bool,
+    /// Pass over assertions.
+    pub ignore_assertions: bool,
+    /// Let a run stop anywhere.
+    pub ignore_end_states: bool,
+}
+
+/// Which claim to check.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum PanClaim {
+    /// The first `ltl` block or never claim, if there is one.
+    #[default]
+    First,
+    /// The last.
+    Last,
+    /// The one of this name.
+    Named(String),
+    /// That there is progress.
+    NonProgress,
+    /// None.
+    None,
 }
 
 /// Reaching one of these makes a check incomplete.

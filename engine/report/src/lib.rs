@@ -4,6 +4,7 @@
 
 mod control;
 mod diagnostic;
+mod graph;
 mod job;
 mod outcome;
 mod source;
@@ -12,10 +13,12 @@ mod words;
 
 pub use control::Control;
 pub use diagnostic::{Diagnostic, Note, Severity};
-pub use job::{Define, Input, Job, Language, Limits, Options, Property};
+pub use graph::{Arrow, Graph, Node, Role};
+pub use job::{Define, Input, Itinerary, Job, Language, Limits, Options, Origin, Pan, PanClaim, Property, Purpose};
 pub use outcome::{
-    Check, Error, ErrorKind, Outcome, Phase, Progress, Reason, Reduction, Report, Spread, Unreached, Verdict,
+    Check, Error, ErrorKind, Interleavings, Outcome, Phase, Progress, Reason, Reduction, Report, Spread, Unreached,
+    Verdict,
 };
 pub use source::{FileId, Place, Sources, Span};
-pub use trace::{Action, Binding, Change, Cycle, Idle, Readiness, Standing, Step};
+pub use trace::{Action, Binding, Change, Choice, Cycle, Idle, Insight, Readiness, Standing, Step, Transfer};
 pub use words::Words;

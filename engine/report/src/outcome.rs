@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Binding, Cycle, Diagnostic, Place, Standing, Step};
+use crate::{Binding, Cycle, Diagnostic, Graph, Insight, Place, Standing, Step};
 
 /// How a job ended.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -20,12 +20,27 @@ pub enum Outcome {
 /// The answer to a job.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Report {
-    /// The worst verdict of the checks, or `Rejected` if there are none.
+    /// The worst verdict of the checks, or `Rejected`.
     pub verdict: Verdict,
     /// One entry for each property.
     pub checks: Vec<Check>,
     /// Errors and warnings about the model's text.
     pub diagnostics: Vec<Diagnostic>,
+    /// What was to be drawn.
+    pub graphs: Vec<Graph>,
+}
+
+impl Report {
+    /// The report of some checks. With none it proves nothing.
+    pub fn of(checks: Vec<Check>, diagnostics: Vec<Diagnostic>) -> Self {
+        let verdict = checks.iter().map(|check| check.verdict).max().unwrap_or(Verdict::Incomplete);
+        Self { verdict, checks, diagnostics, graphs: Vec::new() }
+    }
+
+    /// The report of a job that cannot be done.
+    pub fn rejected(diagnostics: Vec<Diagnostic>) -> Self {
+        Self { verdict: Verdict::Rejected, ..Self::of(Vec::new(), diagnostics) }
+    }
 }
 
 /// The answer for a job or a check, from best to worst.
@@ -60,14 +75,20 @@ pub struct Check {
     pub transitions: u64,
     /// The most steps that any stored state is from the first.
     pub depth: u64,
+    /// The bytes of a state before it is packed.
+    pub vector_bytes: u64,
     /// The most bytes that the search held at once.
     pub memory: u64,
     /// Wall time.
     pub elapsed: Duration,
     /// Counterexamples, shortest first.
     pub errors: Vec<Error>,
-    /// A run that gets to what a property says is reachable.
+    /// A run that gets to what a property says is reachable, or a simulated run that meets no error.
     pub example: Option<Error>,
+    /// The steps that such a simulated run could take next.
+    pub moves: Vec<Step>,
+    /// How many runs there are, if they all end and have been counted.
+    pub interleavings: Option<Interleavings>,
     /// After a search of the whole state space, the statements that no run executes.
     pub unreached: Vec<Unreached>,
     /// Every reduction, and whether it was used.
@@ -88,15 +109,27 @@ impl Check {
             states: 0,
             transitions: 0,
             depth: 0,
+            vector_bytes: 0,
             memory: 0,
             elapsed: Duration::ZERO,
             errors: Vec::new(),
             example: None,
+            moves: Vec::new(),
+            interleavings: None,
             unreached: Vec::new(),
             reductions: Vec::new(),
             spreads: Vec::new(),
         }
     }
+}
+
+/// Numbers of runs, in decimal. Runs that differ only in when finished processes are removed count as one.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Interleavings {
+    /// All of them.
+    pub total: String,
+    /// Those that meet an error.
+    pub failing: String,
 }
 
 /// A way to store fewer states.
@@ -148,6 +181,8 @@ pub enum Reason {
     Vacuous,
     /// Some runs end in a run-time error, so what follows it is unknown.
     RunTimeError,
+    /// Only one run was to be made.
+    OneRun,
 }
 
 impl Reason {
@@ -161,6 +196,7 @@ impl Reason {
             Self::Cancelled => "cancelled",
             Self::Vacuous => "vacuous",
             Self::RunTimeError => "run_time_error",
+            Self::OneRun => "one_run",
         }
     }
 }
@@ -180,6 +216,10 @@ pub struct Error {
     pub shortest: bool,
     /// The end of the trace that repeats, if the error is a whole run.
     pub cycle: Option<Cycle>,
+    /// Why it goes wrong, where the trace shows a known pattern.
+    pub insights: Vec<Insight>,
+    /// Tells the model from others. Comments and layout make no difference to it.
+    pub model_digest: String,
     /// The values at the end of the trace.
     pub values: Vec<Binding>,
     /// The live processes at the end of the trace.
@@ -225,8 +265,12 @@ pub enum ErrorKind {
     AcceptanceCycle,
     /// A run goes on for ever without passing progress labels.
     NonProgressCycle,
-    /// No error, but the kind of a [`Check::example`].
+    /// This and the rest are no errors, but the kinds of a [`Check::example`]. It has got to what was sought.
     Reached,
+    /// It has come to a valid end.
+    Ended,
+    /// It could go on.
+    Paused,
 }
 
 impl ErrorKind {
@@ -257,6 +301,8 @@ impl ErrorKind {
             Self::AcceptanceCycle => "acceptance_cycle",
             Self::NonProgressCycle => "non_progress_cycle",
             Self::Reached => "reached",
+            Self::Ended => "ended",
+            Self::Paused => "paused",
         }
     }
 }
@@ -268,6 +314,10 @@ pub struct Unreached {
     pub process: String,
     /// The statement, on one line.
     pub statement: String,
+    /// As in [`Action`](crate::Action).
+    pub normal_form: String,
+    /// As there.
+    pub number: u32,
     /// Whether it is an assertion, which then passed for no reason.
     pub assertion: bool,
     /// Where it is.

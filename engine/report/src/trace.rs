@@ -11,6 +11,49 @@ pub struct Step {
     pub actions: Vec<Action>,
     /// How many statements of a very long sequence are left out before the last of `actions`.
     pub omitted: u64,
+    /// How to take it again.
+    pub choice: Choice,
+    /// The error at the end of the trace depends on it.
+    pub matters: bool,
+}
+
+/// Picks one of a state's steps.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Choice {
+    /// The process that begins it.
+    pub pid: u32,
+    /// Its position among that process's steps, or among its errors.
+    pub way: u32,
+    /// It is one of the errors, and the run ends with it.
+    pub fails: bool,
+}
+
+/// A message that is sent or received.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Transfer {
+    /// The channel's name.
+    pub channel: String,
+    /// The channel's number.
+    pub channel_number: u32,
+    /// The message's fields.
+    pub fields: Vec<String>,
+    /// It is sent, and not received.
+    pub sends: bool,
+    /// The channel holds no messages.
+    pub rendezvous: bool,
+    /// Counts the sends of the run, from 1. A receive has the number of its message's send, or 0 if that is not shown.
+    pub id: u64,
+}
+
+/// A part of the explanation of an error.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Insight {
+    /// `lost_update`, `check_then_act`, `waits` or `wait_cycle`.
+    pub pattern: String,
+    /// What the trace shows, in one sentence.
+    pub text: String,
+    /// The steps that it names, counted from 1.
+    pub steps: Vec<u64>,
 }
 
 /// One statement that one process ran.
@@ -28,7 +71,17 @@ pub struct Action {
     pub column: u32,
     /// The statement as the user wrote it, on one line.
     pub statement: String,
-    /// The variables and channels whose values it changed.
+    /// The statement as SPIN prints it: with macros expanded and every operation in brackets.
+    pub normal_form: String,
+    /// Its number in its process type, as SPIN counts.
+    pub number: u32,
+    /// The message that it sent or received.
+    pub transfer: Option<Transfer>,
+    /// The process that it started.
+    pub starts: Option<Standing>,
+    /// It removed its finished process.
+    pub exits: bool,
+    /// The variables that it stored to, also if that changed nothing, and the channels that it changed.
     pub changes: Vec<Change>,
     /// What it printed.
     pub output: String,
@@ -41,6 +94,8 @@ pub struct Change {
     pub name: String,
     /// The process that owns it, unless it is global.
     pub pid: Option<u32>,
+    /// If it is the contents of a channel, that channel's number.
+    pub channel_number: Option<u32>,
     /// The value before.
     pub before: String,
     /// The value after.
@@ -54,6 +109,8 @@ pub struct Binding {
     pub name: String,
     /// The process that owns it, unless it is global.
     pub pid: Option<u32>,
+    /// If it is the contents of a channel, that channel's number.
+    pub channel_number: Option<u32>,
     /// The value.
     pub value: String,
 }
@@ -71,8 +128,12 @@ pub struct Standing {
     pub line: u32,
     /// Its next statement, on one line.
     pub statement: String,
+    /// The number of its location, as SPIN counts.
+    pub number: u32,
     /// Whether it is allowed to stop there for good.
     pub valid_end: bool,
+    /// Whether all that is left for it is to be removed.
+    pub has_finished: bool,
 }
 
 /// The end of a trace that repeats for ever.

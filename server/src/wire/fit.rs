@@ -22,10 +22,19 @@ pub fn text(mut text: String) -> String {
 
 /// The leading items that fit in a list.
 pub fn list<M: Message>(items: impl IntoIterator<Item = M>) -> Vec<M> {
+    leading(items, MAX_LIST_BYTES)
+}
+
+/// The same for a list inside an item of another.
+pub fn short_list<M: Message>(items: impl IntoIterator<Item = M>) -> Vec<M> {
+    leading(items, 2 * MAX_TEXT_BYTES)
+}
+
+fn leading<M: Message>(items: impl IntoIterator<Item = M>, most_bytes: usize) -> Vec<M> {
     let mut bytes = 0;
     let fits = |item: &M| {
         bytes += item.encoded_len() + FRAME_BYTES;
-        bytes <= MAX_LIST_BYTES
+        bytes <= most_bytes
     };
     items.into_iter().take_while(fits).collect()
 }

@@ -3,8 +3,8 @@
 use racewalk_proto::v1::result_part::Kind as Part;
 use racewalk_proto::v1::{self, outcome};
 use racewalk_report::{
-    Check, Cycle, Diagnostic, Error, Idle, Phase, Place, Progress, Readiness, Reduction, Report, Severity, Spread,
-    Unreached, Verdict,
+    Arrow, Check, Cycle, Diagnostic, Error, Graph, Idle, Interleavings, Node, Phase, Place, Progress, Readiness,
+    Reduction, Report, Role, Severity, Spread, Unreached, Verdict,
 };
 
 use super::fit::{list, text};
@@ -48,7 +48,23 @@ pub fn failure(message: String) -> outcome::Kind {
 /// The parts of a result that follow its outcome.
 pub fn details(report: Report) -> impl Iterator<Item = Part> {
     let diagnostics = report.diagnostics.into_iter().map(diagnostic).map(Part::Diagnostic);
-    diagnostics.chain(report.checks.into_iter().flat_map(check_parts))
+    diagnostics
+        .chain(report.checks.into_iter().flat_map(check_parts))
+        .chain(report.graphs.into_iter().flat_map(graph_parts))
+}
+
+fn graph_parts(Graph { name, nodes, arrows }: Graph) -> impl Iterator<Item = Part> {
+    let node = |Node { label, role }: Node| {
+        let role = match role {
+            Role::Plain => v1::Role::Unspecified,
+            Role::End => v1::Role::End,
+            Role::Accepting => v1::Role::Accepting,
+            Role::Error => v1::Role::Error,
+        };
+        Part::Node(v1::Node { label: text(label), role: role.into() })
+    };
+    let arrow = |Arrow { from, to, label }: Arrow| Part::Arrow(v1::Arrow { from, to, label: text(label) });
+    std::iter::once(Part::Graph(text(name))).chain(nodes.into_iter().map(node)).chain(arrows.into_iter().map(arrow))
 }
 
 fn check_parts(check: Check) -> impl Iterator<Item = Part> {
@@ -57,6 +73,10 @@ fn check_parts(check: Check) -> impl Iterator<Item = Part> {
         description: text(check.description),
         verdict: verdict(check.verdict).into(),
         finding: check.finding,
+        interleavings: check
+            .interleavings
+            .map(|Interleavings { total, failing }| v1::Interleavings { total: text(total), failing: text(failing) }),
+        vector_bytes: check.vector_bytes,
         reason: check.reason.map(|reason| reason.name().to_owned()),
         states: check.states,
         transitions: check.transitions,
@@ -68,6 +88,7 @@ fn check_parts(check: Check) -> impl Iterator<Item = Part> {
     };
     std::iter::once(Part::Check(head))
         .chain(check.unreached.into_iter().map(unreached).map(Part::Unreached))
+        .chain(check.moves.into_iter().map(trace::step).map(Part::Move))
         .chain(check.errors.into_iter().flat_map(|error| run_parts(error, Part::Error)))
         .chain(check.example.into_iter().flat_map(|example| run_parts(example, Part::Example)))
 }
@@ -88,6 +109,8 @@ fn run_parts(error: Error, part: fn(v1::Error) -> Part) -> impl Iterator<Item = 
         steps: error.trace.len() as u64,
         shortest: error.shortest,
         cycle: error.cycle.map(cycle),
+        insights: list(error.insights.into_iter().map(trace::insight)),
+        model_digest: error.model_digest,
     };
     std::iter::once(part(head))
         .chain(error.trace.into_iter().map(trace::step).map(Part::Step))
@@ -126,6 +149,8 @@ fn unreached(unreached: Unreached) -> v1::Unreached {
         process: text(unreached.process),
         statement: text(unreached.statement),
         assertion: unreached.assertion,
+        normal_form: text(unreached.normal_form),
+        number: unreached.number,
         place: Some(place(unreached.place)),
     }
 }

@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use racewalk_proto::v1;
-use racewalk_report::{Define, Input, Job, Language, Limits, Options, Property, Words};
+use racewalk_report::{
+    Choice, Define, Input, Itinerary, Job, Language, Limits, Options, Origin, Pan, PanClaim, Property, Purpose, Words,
+};
 
 const MAX_THREADS: u32 = 1024;
 const MAX_PROPERTIES: usize = 1000;
@@ -34,16 +36,52 @@ fn input(input: v1::Input) -> Result<Input, String> {
     if !matches!(files.get(&input.main), Some(Some(_))) {
         return Err(format!("the main file `{:.200}` is not among the job's files", input.main));
     }
-    let defines = input.defines.into_iter().map(|v1::Define { name, value }| Define { name, value }).collect();
-    Ok(Input { language, main: input.main, files, defines, include_dirs: input.include_dirs })
+    Ok(Input { language, main: input.main, files, defines: defines(input.defines), include_dirs: input.include_dirs })
 }
 
-fn options(v1::Options { properties, no_reduce, keep_going, depth, fair }: v1::Options) -> Result<Options, String> {
+fn defines(defines: Vec<v1::Define>) -> Vec<Define> {
+    defines.into_iter().map(|v1::Define { name, value }| Define { name, value }).collect()
+}
+
+fn options(options: v1::Options) -> Result<Options, String> {
+    let v1::Options { properties, no_reduce, keep_going, depth, fair, interleavings, purpose: wanted } = options;
     if properties.len() > MAX_PROPERTIES {
         return Err(format!("a job can ask for at most {MAX_PROPERTIES} properties"));
     }
-    let properties = properties.into_iter().map(property).collect::<Result<_, _>>()?;
-    Ok(Options { properties, fair, no_reduce, keep_going, depth, quick_traces: false })
+    let properties: Vec<Property> = properties.into_iter().map(property).collect::<Result<_, _>>()?;
+    if properties.len() > 1 && properties.iter().any(|property| matches!(property, Property::AsPan(_))) {
+        return Err("a check as SPIN's verifier cannot be combined with other properties".to_owned());
+    }
+    let purpose = wanted.map_or(Ok(Purpose::Check), purpose)?;
+    Ok(Options { purpose, properties, fair, no_reduce, keep_going, depth, interleavings, quick_traces: false })
+}
+
+fn purpose(purpose: v1::options::Purpose) -> Result<Purpose, String> {
+    Ok(match purpose {
+        v1::options::Purpose::Run(v1::Itinerary { origin, choices, random_steps, seed, skip }) => {
+            let origin = origin.map(|origin| Origin { digest: origin.model_digest, defines: defines(origin.defines) });
+            let choices =
+                choices.into_iter().map(|v1::Choice { pid, way, fails }| Choice { pid, way, fails }).collect();
+            Purpose::Run(Itinerary { origin, choices, random_steps, seed, skip })
+        }
+        v1::options::Purpose::Draw(drawing) => match v1::Drawing::try_from(drawing) {
+            Ok(v1::Drawing::Automata) => Purpose::Automata,
+            Ok(v1::Drawing::States) => Purpose::StateGraph,
+            Ok(v1::Drawing::Formula) => Purpose::Formula,
+            _ => return Err("this server cannot draw that".to_owned()),
+        },
+    })
+}
+
+fn pan(v1::Pan { claim, cycles, ignore_assertions, ignore_end_states }: v1::Pan) -> Pan {
+    let claim = match claim {
+        Some(v1::pan::Claim::Named(name)) => PanClaim::Named(name),
+        Some(v1::pan::Claim::Last(true)) => PanClaim::Last,
+        Some(v1::pan::Claim::NonProgress(true)) => PanClaim::NonProgress,
+        Some(v1::pan::Claim::None(true)) => PanClaim::None,
+        _ => PanClaim::First,
+    };
+    Pan { claim, cycles, ignore_assertions, ignore_end_states }
 }
 
 fn property(property: v1::Property) -> Result<Property, String> {
@@ -57,6 +95,7 @@ fn property(property: v1::Property) -> Result<Property, String> {
         Kind::Never(condition) => Property::Words(Words::Never(condition)),
         Kind::Reachable(condition) => Property::Words(Words::Reachable(condition)),
         Kind::Eventually(condition) => Property::Words(Words::Eventually(condition)),
+        Kind::AsPan(flags) => Property::AsPan(pan(flags)),
         Kind::LeadsTo(v1::LeadsTo { cause, effect }) => Property::Words(Words::LeadsTo(cause, effect)),
     })
 }

@@ -1,9 +1,9 @@
 //! From the engine's traces to messages.
 
 use racewalk_proto::v1;
-use racewalk_report::{Action, Binding, Change, Standing, Step};
+use racewalk_report::{Action, Binding, Change, Choice, Insight, Standing, Step, Transfer};
 
-use super::fit::{list, text};
+use super::fit::{list, short_list, text};
 
 /// The last action is always kept, since it may be the one that failed.
 pub fn step(mut step: Step) -> v1::Step {
@@ -11,7 +11,8 @@ pub fn step(mut step: Step) -> v1::Step {
     let last = step.actions.pop();
     let mut actions = list(step.actions.into_iter().map(action));
     actions.extend(last.map(action));
-    v1::Step { omitted: step.omitted + (count - actions.len()) as u64, actions }
+    let (Choice { pid, way, fails }, omitted) = (step.choice, step.omitted + (count - actions.len()) as u64);
+    v1::Step { omitted, actions, choice: Some(v1::Choice { pid, way, fails }), matters: step.matters }
 }
 
 fn action(action: Action) -> v1::Action {
@@ -27,17 +28,48 @@ fn action(action: Action) -> v1::Action {
         omitted_changes: (count - changes.len()) as u64,
         changes,
         output: text(action.output),
+        normal_form: text(action.normal_form),
+        number: action.number,
+        transfer: action.transfer.map(transfer),
+        starts: action.starts.map(standing),
+        exits: action.exits,
     }
 }
 
-fn change(Change { name, pid, before, after }: Change) -> v1::Change {
-    v1::Change { name: text(name), pid, before: text(before), after: text(after) }
+fn transfer(Transfer { channel, channel_number, fields, sends, rendezvous, id }: Transfer) -> v1::Transfer {
+    v1::Transfer {
+        channel: text(channel),
+        channel_number,
+        fields: short_list(fields.into_iter().map(text)),
+        sends,
+        rendezvous,
+        id,
+    }
 }
 
-pub fn binding(Binding { name, pid, value }: Binding) -> v1::Binding {
-    v1::Binding { name: text(name), pid, value: text(value) }
+fn change(Change { name, pid, channel_number, before, after }: Change) -> v1::Change {
+    v1::Change { name: text(name), pid, channel_number, before: text(before), after: text(after) }
 }
 
-pub fn standing(Standing { pid, process, file, line, statement, valid_end }: Standing) -> v1::Standing {
-    v1::Standing { pid, process: text(process), file: text(file), line, statement: text(statement), valid_end }
+pub fn binding(Binding { name, pid, channel_number, value }: Binding) -> v1::Binding {
+    v1::Binding { name: text(name), pid, channel_number, value: text(value) }
+}
+
+pub fn standing(
+    Standing { pid, process, file, line, statement, number, valid_end, has_finished }: Standing,
+) -> v1::Standing {
+    v1::Standing {
+        pid,
+        process: text(process),
+        file: text(file),
+        line,
+        statement: text(statement),
+        number,
+        valid_end,
+        has_finished,
+    }
+}
+
+pub fn insight(insight: Insight) -> v1::Insight {
+    v1::Insight { pattern: insight.pattern, text: text(insight.text), steps: insight.steps }
 }

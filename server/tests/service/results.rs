@@ -17,6 +17,8 @@ async fn steps_received(trace: Vec<Step>) -> Vec<v1::Step> {
             trace,
             shortest: true,
             cycle: None,
+            insights: Vec::new(),
+            model_digest: String::new(),
             values: vec![],
             processes: vec![],
         };
@@ -36,7 +38,7 @@ fn action(line: u32, statement_bytes: usize) -> Action {
 
 #[tokio::test]
 async fn a_trace_may_be_far_longer_than_a_message() {
-    let trace = (0..200_000).map(|line| Step { actions: vec![action(line, 80)], omitted: 0 });
+    let trace = (0..200_000).map(|line| Step { actions: vec![action(line, 80)], ..Step::default() });
     let steps = steps_received(trace.collect()).await;
     assert!(steps.iter().map(|step| step.actions[0].line).eq(0..200_000));
 }
@@ -46,7 +48,7 @@ async fn a_step_too_large_for_a_message_keeps_its_end_and_counts_the_rest() {
     let changes = vec![Change { name: "x".repeat(100), ..Change::default() }; 100_000];
     let mut actions: Vec<_> = (0..10_000).map(|line| action(line, 1000)).collect();
     actions.push(Action { changes, ..action(10_000, 5 << 20) });
-    let step = steps_received(vec![Step { actions, omitted: 7 }]).await.remove(0);
+    let step = steps_received(vec![Step { actions, omitted: 7, ..Step::default() }]).await.remove(0);
 
     assert_eq!(step.actions.len() as u64 + step.omitted, 10_008);
     let last = step.actions.last().unwrap();

@@ -140,7 +140,7 @@ pub fn check(verdict: Verdict) -> Check {
 }
 
 pub fn done(check: Check) -> Outcome {
-    Outcome::Done(Report { verdict: check.verdict, checks: vec![check], diagnostics: Vec::new() })
+    Outcome::Done(Report::of(vec![check], Vec::new()))
 }
 
 pub fn answer(verdict: v1::Verdict, reason: Option<&str>) -> outcome::Kind {

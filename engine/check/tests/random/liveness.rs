@@ -43,8 +43,13 @@ fn verdicts(source: &str, graph: &Graph, property: &Property, formula: &Formula)
     let agrees =
         |found: Verdict, fair: bool| found == verdict(fair) || graph.has_run_time_errors && !broken[usize::from(fair)];
     for (fair, no_reduce) in [(false, false), (false, true), (true, false), (true, true)] {
-        let options =
-            Options { properties: vec![property.clone()], fair, no_reduce, quick_traces: true, ..Options::default() };
+        let options = Options {
+            properties: vec![property.clone()],
+            fair,
+            no_reduce,
+            quick_traces: !source.len().is_multiple_of(3),
+            ..Options::default()
+        };
         let check = check_with(source, |job| job.options = options)?;
         let if_fair = check.errors.first().and_then(|error| error.cycle.as_ref()?.verdict_if_fair);
         if !agrees(check.verdict, fair) || if_fair.is_some_and(|found| !agrees(found, true)) {

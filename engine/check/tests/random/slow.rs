@@ -30,8 +30,16 @@ impl<'a> Graph<'a> {
             Self { interpreter, states, steps: Vec::new(), has_ended: Vec::new(), has_run_time_errors: false };
         while let Some(state) = graph.states.get(graph.steps.len()) {
             let steps = interpreter.steps(state, Wanted::All, &Unlimited).ok()?;
-            let is_cut = steps.failures.iter().any(|failure| failure.fault.kind().cuts_run_short());
-            let ready: BTreeSet<usize> = steps.taken.iter().map(|path| path.executed().next().unwrap().pid).collect();
+            let cut = || {
+                steps
+                    .failures
+                    .iter()
+                    .filter(|failure| failure.fault.kind().cuts_run_short())
+                    .map(|failure| &failure.path)
+            };
+            let is_cut = cut().next().is_some();
+            let ready: BTreeSet<usize> =
+                steps.taken.iter().chain(cut()).map(|path| path.executed().next().unwrap().pid).collect();
             let mut own = Vec::new();
             for path in &steps.taken {
                 let target = *numbers.entry(path.end()?.clone()).or_insert(graph.states.len());

@@ -194,9 +194,7 @@ impl Scratch {
             self.report(Fault::At(ErrorKind::EndlessAtomic, entry.site));
         }
         self.pass_turn(|turns| {
-            if turns.edges.len() > edges {
-                turns.ready = turns.ready | own;
-            }
+            turns.ready = turns.ready | own;
             own
         });
         Ok(true)

@@ -4,7 +4,7 @@
 //! vectors where its arguments are `*const u8` or `*mut u8`.
 
 use racewalk_model::duties::Duties;
-use racewalk_model::ir::{ProcTypeId, SiteId, Then};
+use racewalk_model::ir::{ProcTypeId, SiteId, Then, WATCHER};
 use racewalk_model::space::Fault;
 
 use super::{Deferred, SLACK, Scratch, copy_vector};
@@ -117,7 +117,12 @@ pub unsafe extern "C" fn enabled(scratch: &mut Scratch, state: *const u8, asker:
     let other = program.process(state, pid as i32).filter(|_| pid != asker && !scratch.inside_enabled);
     other
         .is_some_and(|(entry, seat)| {
-            scratch.probe(program, timeout as i32, true).call(program, entry.moves, state, seat)
+            scratch.probe(program, i32::from(timeout != 0 && asker != WATCHER as i64), true).call(
+                program,
+                entry.moves,
+                state,
+                seat,
+            )
         })
         .into()
 }

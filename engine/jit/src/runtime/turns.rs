@@ -12,7 +12,7 @@ pub struct Turns {
     pub movers: Duties,
     /// The same for each unfinished step.
     pub deferred: Vec<Duties>,
-    /// Those that have a step of their own in the state being expanded.
+    /// Those that have an executable edge of their own in the state being expanded.
     pub ready: Duties,
     /// For each successor, the processes that its edge neglects. Until its state is done, those that take part in it.
     pub edges: Vec<Duties>,

@@ -16,6 +16,14 @@ pub(super) struct Turn<'a> {
     pub path: &'a Path,
     pub scope: Scope<'a>,
     pub mode: Mode<'a>,
+    /// The position of the edge that is being tried, if one is.
+    pub edge: Option<usize>,
+}
+
+impl<'a> Turn<'a> {
+    pub fn new(state: &'a State, path: &'a Path, scope: Scope<'a>, mode: Mode<'a>) -> Self {
+        Self { state, path, scope, mode, edge: None }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -38,12 +46,12 @@ pub(super) enum Event {
 impl Interpreter<'_> {
     /// Whether the process of `scope` has an executable edge.
     pub(super) fn can_move(&self, state: &State, scope: Scope) -> bool {
-        self.take_turn(Turn { state, path: &Path::default(), scope, mode: Mode::Choose }, &mut Vec::new())
+        self.take_turn(Turn::new(state, &Path::default(), scope, Mode::Choose), &mut Vec::new())
     }
 
     /// Adds what each executable edge gives, in order, and tells whether there was one.
     pub(super) fn take_turn(&self, turn: Turn, events: &mut Vec<Event>) -> bool {
-        let (proc_type, location) = self.standing(turn.state, turn.scope.pid);
+        let (proc_type, location) = self.position(turn.state, turn.scope.pid);
         if let Some((site, provided)) = &self.model[proc_type].provided {
             match (turn.mode, self.eval(turn.state, turn.scope, provided)) {
                 (Mode::Continue, _) => {}
@@ -56,9 +64,9 @@ impl Interpreter<'_> {
             }
         }
         let mut executable: Vec<bool> = Vec::new();
-        for edge in &location.edges {
+        for (index, edge) in self.model[proc_type].locations[location].edges.iter().enumerate() {
             let yields = edge.yields_to.iter().any(|earlier| executable[earlier.clone()].contains(&true));
-            let taken = !yields && self.try_edge(turn, edge, events);
+            let taken = !yields && self.try_edge(Turn { edge: Some(index), ..turn }, edge, events);
             if taken && matches!(turn.mode, Mode::Continue) {
                 return true;
             }
@@ -139,7 +147,7 @@ impl Interpreter<'_> {
                 for pid in (0..state.processes.len()).rev().filter(|&pid| pid != turn.scope.pid) {
                     let scope = Scope { pid, ..turn.scope };
                     let mode = Mode::Answer(channel, message);
-                    answered |= self.take_turn(Turn { state, path: &path, scope, mode }, &mut trial);
+                    answered |= self.take_turn(Turn::new(state, &path, scope, mode), &mut trial);
                 }
                 answered
             }
@@ -197,6 +205,7 @@ impl Interpreter<'_> {
         let mut draft = Draft::new(state, edge.site);
         let applied = edge.effects.iter().try_for_each(|effect| self.apply(&mut draft, scope, effect));
         let Draft { mut state, output, unmet, site } = draft;
+        let has_failed = turn.path.has_failed || !unmet.is_empty();
         events.extend(
             unmet.into_iter().map(|(kind, moment)| self.fail(turn, edge.site, moment, self.unmet(kind, edge.site))),
         );
@@ -210,11 +219,15 @@ impl Interpreter<'_> {
             self.place(&mut state, scope.pid, edge.target);
             edge.then
         };
-        events.push(Event::Moved(self.record(turn, site, output, state), scope.pid, then));
+        let executed =
+            Executed { output, message: message.to_vec(), is_taken: true, ..self.executed(turn, site, state) };
+        let mut path = turn.path.extended(executed);
+        path.has_failed = has_failed;
+        events.push(Event::Moved(path, scope.pid, then));
     }
 
     pub(super) fn fail(&self, turn: Turn, site: SiteId, state: State, trap: Trap) -> Event {
-        let path = self.record(turn, site, String::new(), state);
+        let path = turn.path.extended(self.executed(turn, site, state));
         Event::Failed(Failure { fault: Fault::At(trap.kind, site), message: trap.message, path })
     }
 
@@ -228,8 +241,9 @@ impl Interpreter<'_> {
         Trap { kind, message }
     }
 
-    fn record(&self, turn: Turn, site: SiteId, output: String, after: State) -> Path {
-        let pid = turn.scope.pid;
-        turn.path.extended(Executed { pid, proc_type: self.standing(turn.state, pid).0, site, output, after })
+    fn executed(&self, turn: Turn, site: SiteId, after: State) -> Executed {
+        let (pid, (proc_type, location)) = (turn.scope.pid, self.position(turn.state, turn.scope.pid));
+        let edge = turn.edge.map(|index| (location, index));
+        Executed { pid, proc_type, site, edge, message: Message::new(), is_taken: false, output: String::new(), after }
     }
 }

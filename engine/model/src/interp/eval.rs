@@ -1,10 +1,12 @@
 //! Expressions.
 
+use std::cell::RefCell;
+
 use racewalk_report::ErrorKind;
 
 use super::state::Channel;
-use super::{Interpreter, Message, State, Trap};
-use crate::ir::{BinaryOp, Expr, Pattern, Ref, VarId};
+use super::{Cell, Interpreter, Message, Read, State, Trap};
+use crate::ir::{BinaryOp, Expr, Pattern, Ref, VarId, WATCHER};
 
 /// What an expression sees besides the state.
 #[derive(Clone, Copy, Debug, Default)]
@@ -14,15 +16,35 @@ pub(super) struct Scope<'a> {
     /// An [`Expr::Enabled`] is being evaluated.
     pub inside_enabled: bool,
     pub message: &'a [i32],
+    /// Where to note what is read, if anywhere.
+    pub log: Option<&'a RefCell<Vec<Read>>>,
+}
+
+impl Scope<'_> {
+    /// Gives the value back.
+    fn note(self, cell: Cell, value: i32) -> i32 {
+        self.log.inspect(|log| log.borrow_mut().push(Read { cell, value }));
+        value
+    }
+
+    fn note_place(self, pid: i32) -> i32 {
+        usize::try_from(pid).map_or(pid, |process| self.note(Cell::Place(process), pid))
+    }
 }
 
 impl<'m> Interpreter<'m> {
     pub(super) fn eval(&self, state: &State, scope: Scope, expr: &Expr) -> Result<i32, Trap> {
         let eval = |expr: &Expr| self.eval(state, scope, expr);
+        let look_into = |channel: &Expr| {
+            let number = eval(channel)?;
+            self.channel(state, number)
+                .inspect(|&channel| _ = scope.note(Cell::Channel(number), state.queue(channel).len() as i32))
+        };
         Ok(match expr {
             Expr::Const(value) => *value,
             Expr::Load(place) => {
-                self.values(state.frame(self.holder(scope, place.var)), place.var)[self.element(state, scope, place)?]
+                let (pid, element) = (self.holder(scope, place.var), self.element(state, scope, place)?);
+                scope.note(Cell::Element(pid, place.var, element), self.values(state.frame(pid), place.var)[element])
             }
             Expr::Unary(op, operand) => op.apply(eval(operand)?),
             Expr::Binary(op, left, right) => match (op, eval(left)?) {
@@ -37,13 +59,13 @@ impl<'m> Interpreter<'m> {
             Expr::ProcessCount => state.processes.len() as i32,
             Expr::Timeout => i32::from(scope.timeout),
             Expr::Message(field) => scope.message[*field],
-            Expr::Len(channel) => state.queue(self.channel(state, eval(channel)?)?).len() as i32,
+            Expr::Len(channel) => state.queue(look_into(channel)?).len() as i32,
             Expr::Full(channel) => {
-                let channel = self.channel(state, eval(channel)?)?;
+                let channel = look_into(channel)?;
                 i32::from(channel.ty.capacity > 0 && state.queue(channel).len() == channel.ty.capacity as usize)
             }
             Expr::Poll(pattern) => {
-                let channel = self.channel(state, eval(&pattern.channel)?)?;
+                let channel = look_into(&pattern.channel)?;
                 if channel.ty.capacity == 0 {
                     return Err(rendezvous_poll());
                 }
@@ -54,21 +76,27 @@ impl<'m> Interpreter<'m> {
             }
             Expr::At(pid, proc_type, location) => i32::from(
                 state
-                    .process(eval(pid)?)
+                    .process(scope.note_place(eval(pid)?))
                     .is_some_and(|other| (other.proc_type, other.location) == (*proc_type, *location)),
             ),
             Expr::Remote(pid, place) => {
-                let other =
-                    state.process(eval(pid)?).filter(|other| Some(other.proc_type) == self.model[place.var].owner);
-                let element = self.element(state, scope, place)?;
-                other.map_or(0, |other| self.values(&other.frame, place.var)[element])
+                let (pid, element) = (eval(pid)?, self.element(state, scope, place)?);
+                let other = state.process(pid).filter(|other| Some(other.proc_type) == self.model[place.var].owner);
+                let cell = Cell::Element(Some(pid as usize), place.var, element);
+                other.map_or(0, |other| scope.note(cell, self.values(&other.frame, place.var)[element]))
             }
-            Expr::LocationNumber(pid) => state.process(eval(pid)?).map_or(0, |other| self.location(other).number),
+            Expr::LocationNumber(pid) => {
+                state.process(scope.note_place(eval(pid)?)).map_or(0, |other| self.location(other).number)
+            }
             Expr::Priority(pid) => state.process(eval(pid)?).map_or(0, |other| i32::from(other.priority)),
             Expr::Enabled(pid) => {
                 let pid = eval(pid)?;
                 let askable = !scope.inside_enabled && pid != scope.pid as i32 && state.process(pid).is_some();
-                i32::from(askable && self.can_move(state, Scope { pid: pid as usize, inside_enabled: true, ..scope }))
+                let timeout = scope.timeout && scope.pid != WATCHER;
+                i32::from(
+                    askable
+                        && self.can_move(state, Scope { pid: pid as usize, inside_enabled: true, timeout, ..scope }),
+                )
             }
             Expr::AnyProgress => i32::from(state.processes.iter().any(|process| self.location(process).progress)),
             Expr::AnyAccepting => i32::from(state.processes.iter().any(|process| self.location(process).accepting)),

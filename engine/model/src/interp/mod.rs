@@ -2,6 +2,7 @@
 //!
 //! It replays every counterexample, and it is what compiled code is tested against.
 
+mod access;
 mod edge;
 mod effect;
 mod eval;
@@ -11,6 +12,7 @@ mod show;
 mod state;
 mod step;
 
+pub use access::{Accesses, Cell, Passage, Read, Store};
 pub use explore::{Exploration, explore};
 pub use path::{Executed, Failure, Path};
 use racewalk_report::ErrorKind;

@@ -2,9 +2,11 @@
 
 use std::rc::Rc;
 
-use super::State;
+use racewalk_report::Choice;
+
+use super::{Message, State};
 use crate::duties::Duties;
-use crate::ir::{ProcTypeId, SiteId};
+use crate::ir::{LocationId, ProcTypeId, SiteId};
 use crate::space::Fault;
 
 /// How many statements of one step are recorded. A loop inside a step can run millions.
@@ -20,6 +22,10 @@ pub struct Path {
     pub omitted: u64,
     /// The turns of all processes that take part.
     pub movers: Duties,
+    /// It has gone ahead after a failed assertion.
+    pub has_failed: bool,
+    /// Which of its state's steps or errors it is, once it is complete.
+    pub choice: Choice,
 }
 
 /// One statement of a step.
@@ -31,6 +37,12 @@ pub struct Executed {
     pub proc_type: ProcTypeId,
     /// The statement.
     pub site: SiteId,
+    /// Its location, and the position of its edge there. `None` if something else than an edge failed.
+    pub edge: Option<(LocationId, usize)>,
+    /// What it sent or received.
+    pub message: Message,
+    /// Whether it got as far as its effects.
+    pub is_taken: bool,
     /// What it printed.
     pub output: String,
     /// The state after it or, if it failed, at that moment.

@@ -1,9 +1,12 @@
 //! Values as people read them.
 
-use racewalk_report::{Binding, Change};
+use racewalk_report::{Binding, Change, Transfer};
 
-use super::{Interpreter, Message, State};
+use super::{Cell, Interpreter, Message, Passage, State, Store};
 use crate::ir::{Format, ProcTypeId, VarId};
+
+/// The most stores of one statement that are shown although they change nothing.
+const LISTED_STORES: usize = 8;
 
 /// One thing in a frame that a trace can show.
 #[derive(Clone, Copy)]
@@ -26,32 +29,66 @@ impl Interpreter<'_> {
             bindings.extend(self.items(owner).filter(says_something).map(|item| Binding {
                 name: self.item_name(item),
                 pid: pid.map(|pid| pid as u32),
+                channel_number: channel_number(state, pid, item),
                 value: self.show_item(state, pid, item),
             }));
         }
         bindings
     }
 
-    /// What differs between two states, leaving out processes that only one of them has.
-    pub fn changes(&self, before: &State, after: &State) -> Vec<Change> {
+    /// What has been stored to, or differs between two states, leaving out processes that only one of them has.
+    pub fn changes(&self, before: &State, after: &State, stores: &[Store]) -> Vec<Change> {
         let mut changes = Vec::new();
         for ((pid, owner), _) in before.owners().zip(after.owners()).filter(|(old, new)| old == new) {
             let (old, new) = (before.frame(pid), after.frame(pid));
-            if old == new {
+            // The stores of a statement that sets a whole array are not worth listing.
+            let is_stored = |cell: Cell| stores.len() <= LISTED_STORES && stores.iter().any(|store| store.cell == cell);
+            if old == new
+                && !stores.iter().any(|store| matches!(store.cell, Cell::Element(holder, ..) if holder == pid))
+            {
                 continue;
             }
             let differs = |item: &Item| match *item {
-                Item::Element(var, element) => self.values(old, var)[element] != self.values(new, var)[element],
+                Item::Element(var, element) => {
+                    self.values(old, var)[element] != self.values(new, var)[element]
+                        || is_stored(Cell::Element(pid, var, element))
+                }
                 Item::Queue(index, _) => old.channels[index] != new.channels[index],
             };
             changes.extend(self.items(owner).filter(differs).map(|item| Change {
                 name: self.item_name(item),
                 pid: pid.map(|pid| pid as u32),
+                channel_number: channel_number(before, pid, item),
                 before: self.show_item(before, pid, item),
                 after: self.show_item(after, pid, item),
             }));
         }
         changes
+    }
+
+    /// A cell's name, and a value of it.
+    pub fn show_cell(&self, state: &State, cell: Cell, value: i32) -> (String, String) {
+        match cell {
+            Cell::Element(_, var, element) => {
+                (self.element_name((var, element)), self.show_value(state, self.model[var].ty.format, value))
+            }
+            Cell::Channel(number) => (self.show_value(state, Format::Channel, number), value.to_string()),
+            Cell::Place(pid) => (format!("process {pid}"), value.to_string()),
+        }
+    }
+
+    /// A message on its way, which has this [`Transfer::id`].
+    pub fn transfer(&self, state: &State, passage: Passage, message: &Message, id: u64) -> Transfer {
+        let fields =
+            self.channel(state, passage.channel).map(|channel| self.show_fields(state, channel.origin.0, message));
+        Transfer {
+            channel: self.show_value(state, Format::Channel, passage.channel),
+            channel_number: passage.channel as u32,
+            fields: fields.unwrap_or_default(),
+            sends: passage.sends,
+            rendezvous: passage.position.is_none(),
+            id,
+        }
     }
 
     fn items(&self, owner: Option<ProcTypeId>) -> impl Iterator<Item = Item> {
@@ -83,10 +120,13 @@ impl Interpreter<'_> {
         }
     }
 
-    fn show_message(&self, state: &State, channel: VarId, message: &Message) -> String {
+    fn show_fields(&self, state: &State, channel: VarId, message: &Message) -> Vec<String> {
         let types = self.model[channel].channel.iter().flat_map(|ty| &ty.fields);
-        let fields: Vec<String> =
-            types.zip(message).map(|(ty, &value)| self.show_value(state, ty.format, value)).collect();
+        types.zip(message).map(|(ty, &value)| self.show_value(state, ty.format, value)).collect()
+    }
+
+    fn show_message(&self, state: &State, channel: VarId, message: &Message) -> String {
+        let fields = self.show_fields(state, channel, message);
         match fields.as_slice() {
             [only] => only.clone(),
             _ => format!("({})", fields.join(", ")),
@@ -119,4 +159,11 @@ impl Interpreter<'_> {
         }
         name
     }
+}
+
+fn channel_number(state: &State, pid: Option<usize>, item: Item) -> Option<u32> {
+    let Item::Queue(index, _) = item else { return None };
+    let earlier =
+        state.owners().take_while(|(owner, _)| *owner != pid).map(|(owner, _)| state.frame(owner).channels.len());
+    Some((earlier.sum::<usize>() + index + 1) as u32)
 }

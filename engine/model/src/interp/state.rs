@@ -72,7 +72,8 @@ impl State {
         self.processes.get(usize::try_from(pid).ok()?)
     }
 
-    pub(super) fn channel_count(&self) -> usize {
+    /// How many channels are live.
+    pub fn channel_count(&self) -> usize {
         self.owners().map(|(pid, _)| self.frame(pid).channels.len()).sum()
     }
 
@@ -92,14 +93,19 @@ impl<'m> Interpreter<'m> {
     }
 
     /// The type and the location of a process, or of the watcher.
-    pub fn standing(&self, state: &State, pid: usize) -> (ProcTypeId, &'m Location) {
+    pub fn position(&self, state: &State, pid: usize) -> (ProcTypeId, LocationId) {
         match &self.model.watcher {
             Some(watcher) if pid == WATCHER => {
-                let location = self.values(&state.globals, watcher.location)[0];
-                (watcher.proc_type, &self.model[watcher.proc_type].locations[location as usize])
+                (watcher.proc_type, self.values(&state.globals, watcher.location)[0] as usize)
             }
-            _ => (state.processes[pid].proc_type, self.location(&state.processes[pid])),
+            _ => (state.processes[pid].proc_type, state.processes[pid].location),
         }
+    }
+
+    /// The location at which a process or the watcher stands.
+    pub fn standing(&self, state: &State, pid: usize) -> &'m Location {
+        let (proc_type, location) = self.position(state, pid);
+        &self.model[proc_type].locations[location]
     }
 
     /// Puts a process, or the watcher, at a location.

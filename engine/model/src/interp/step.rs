@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use racewalk_report::ErrorKind;
+use racewalk_report::{Choice, ErrorKind};
 
 use super::edge::{Event, Mode, Turn};
 use super::eval::Scope;
@@ -17,7 +17,7 @@ use crate::space::{Allowance, Fault};
 pub struct Steps {
     /// The steps that have a successor, which is the [`Path::end`] of each.
     pub taken: Vec<Path>,
-    /// The first way to each error.
+    /// For each process, its first way to each error.
     pub failures: Vec<Failure>,
 }
 
@@ -44,8 +44,10 @@ struct Request<'a> {
 }
 
 impl Steps {
-    fn add_failure(&mut self, failure: Failure) {
+    /// Only for the steps of one process.
+    fn add_failure(&mut self, pid: usize, mut failure: Failure) {
         if self.failures.iter().all(|known| known.fault != failure.fault) {
+            failure.path.choice = Choice { pid: pid as u32, way: self.failures.len() as u32, fails: true };
             self.failures.push(failure);
         }
     }
@@ -76,7 +78,7 @@ impl Interpreter<'_> {
         }
         if let Some((_, message)) = self.bad_end(state) {
             let message = message.to_owned();
-            steps.add_failure(Failure { fault: Fault::InvalidEnd, message, path: Path::default() });
+            steps.failures.push(Failure { fault: Fault::InvalidEnd, message, path: Path::default() });
         }
         Ok(steps)
     }
@@ -94,7 +96,7 @@ impl Interpreter<'_> {
         self.eval(state, self.watcher_scope(state), condition).ok().map(|value| value != 0)
     }
 
-    fn watcher_scope(&self, state: &State) -> Scope<'static> {
+    pub(super) fn watcher_scope(&self, state: &State) -> Scope<'static> {
         let timeout = !(0..state.processes.len()).any(|pid| self.can_move(state, Scope { pid, ..Scope::default() }));
         Scope { pid: WATCHER, timeout, ..Scope::default() }
     }
@@ -112,17 +114,17 @@ impl Interpreter<'_> {
     /// Adds the steps that one process begins, and tells whether it has an executable edge.
     fn steps_of(&self, state: &State, scope: Scope, request: Request, all: &mut Steps) -> Result<bool, Interrupted> {
         let mut events = Vec::new();
-        let moved = self.take_turn(Turn { state, path: &Path::default(), scope, mode: Mode::Choose }, &mut events);
+        let moved = self.take_turn(Turn::new(state, &Path::default(), scope, Mode::Choose), &mut events);
 
-        let mut own = Steps::default();
+        let (mut own, mut choice) = (Steps::default(), Choice { pid: scope.pid as u32, way: 0, fails: false });
         let mut lasso: Lasso<(State, usize, Then, bool)> = Lasso::default();
         let mut stack: Vec<(Event, u64, bool)> =
             events.drain(..).rev().map(|event| (event, 1, scope.timeout)).collect();
         while let Some((event, depth, timeout)) = stack.pop() {
-            let (path, pid, then) = match event {
+            let (mut path, pid, then) = match event {
                 Event::Moved(path, pid, then) => (path, pid, then),
                 Event::Failed(failure) => {
-                    own.add_failure(failure);
+                    own.add_failure(scope.pid, failure);
                     continue;
                 }
             };
@@ -136,15 +138,16 @@ impl Interpreter<'_> {
                     (&mark.0, mark.1, mark.2, mark.3) == (reached, pid, then, timeout)
                 };
                 if depth > self.longest_step || lasso.closes(depth, repeats, || (reached.clone(), pid, then, timeout)) {
-                    let fault = Fault::At(ErrorKind::EndlessAtomic, self.standing(state, scope.pid).1.site);
+                    let fault = Fault::At(ErrorKind::EndlessAtomic, self.standing(state, scope.pid).site);
                     let message = "an atomic or d_step sequence that starts here can loop for ever".to_owned();
-                    all.add_failure(Failure { fault, message, path });
+                    own.failures.clear();
+                    own.add_failure(scope.pid, Failure { fault, message, path });
+                    all.failures.append(&mut own.failures);
                     return Ok(true);
                 }
             }
             let scope = Scope { pid, timeout, ..Scope::default() };
-            let goes_on =
-                self.go_on(Turn { state: reached, path: &path, scope, mode: Mode::Choose }, then, &mut events);
+            let goes_on = self.go_on(Turn::new(reached, &path, scope, Mode::Choose), then, &mut events);
             stack.extend(events.drain(..).rev().map(|event| (event, depth + 1, timeout)));
             let keep = !goes_on
                 && match request.wanted {
@@ -153,11 +156,13 @@ impl Interpreter<'_> {
                     Wanted::None => false,
                 };
             if keep {
+                path.choice = choice;
                 own.taken.push(path);
             }
+            choice.way += u32::from(!goes_on);
         }
         all.taken.append(&mut own.taken);
-        own.failures.into_iter().for_each(|failure| all.add_failure(failure));
+        all.failures.append(&mut own.failures);
         Ok(moved)
     }
 
@@ -168,7 +173,7 @@ impl Interpreter<'_> {
             Then::Atomic => !self.outranked(turn.state, turn.scope) && self.take_turn(turn, events),
             Then::Deterministic => {
                 if !self.take_turn(Turn { mode: Mode::Continue, ..turn }, events) {
-                    let site = self.standing(turn.state, turn.scope.pid).1.site;
+                    let site = self.standing(turn.state, turn.scope.pid).site;
                     let message = format!("a d_step cannot wait, but {} blocks", self.model[site].text);
                     events.push(self.fail(turn, site, turn.state.clone(), Trap::new(ErrorKind::DStepBlocks, message)));
                 }

@@ -1,6 +1,7 @@
 //! Process types: locations, and the edges between them.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use racewalk_report::ErrorKind;
 
@@ -69,6 +70,10 @@ pub struct Edge {
     pub then: Then,
     /// The statement, which is blamed for any error in the edge.
     pub site: SiteId,
+    /// For traces, [`Action::normal_form`](racewalk_report::Action::normal_form) if that is not the site's text.
+    pub normal_form: Option<Arc<str>>,
+    /// For traces, [`Action::number`](racewalk_report::Action::number).
+    pub number: i32,
 }
 
 /// What makes an edge executable.

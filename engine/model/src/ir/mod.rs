@@ -33,6 +33,8 @@ pub const MAX_CHANNELS: usize = 255;
 pub struct Model {
     /// The text that spans point into.
     pub sources: Sources,
+    /// See [`Error::model_digest`](racewalk_report::Error::model_digest).
+    pub digest: String,
     /// Every statement that can be shown in a trace or blamed for an error.
     pub sites: Vec<Site>,
     /// Global and local variables alike. All start at 0, unless they own channels.
@@ -52,6 +54,13 @@ pub struct Model {
     pub claims: Vec<Claim>,
     /// A front end leaves it out.
     pub watcher: Option<Watcher>,
+}
+
+impl Model {
+    /// See [`Edge::normal_form`].
+    pub fn normal_form<'a>(&'a self, edge: &'a Edge) -> &'a str {
+        edge.normal_form.as_deref().unwrap_or(&self[edge.site].text)
+    }
 }
 
 /// A statement or declaration in the source.

@@ -10,7 +10,7 @@ pub const WATCHER: usize = MAX_PROCESSES;
 /// It takes edges as a process does, but it is not on the stack, has no locals and no rivals, and never ends.
 ///
 /// It tries its edges in every state, before any process. For it, [`Expr::Timeout`] is true if no
-/// process has an executable edge otherwise. Its errors belong to the state, as
+/// process has an executable edge otherwise, but not inside [`Expr::Enabled`]. Its errors belong to the state, as
 /// [`Fault::Watcher`](crate::space::Fault::Watcher).
 #[derive(Clone, Debug)]
 pub struct Watcher {

@@ -198,11 +198,12 @@ impl Layout<'_, '_> {
     }
 
     fn edge(&mut self, guard: Guard, from: LocationId) -> Edge {
-        let edge = match &self.graph.nodes[guard.node].kind {
+        let mut edge = match &self.graph.nodes[guard.node].kind {
             NodeKind::Step(step) => step.edge.clone(),
             &NodeKind::Jump(site) => Edge { site, ..Edge::default() },
             _ => unreachable!("a guard is a step or a jump"),
         };
+        edge.number = self.graph.nodes[guard.node].number;
         if matches!(edge.trigger, Trigger::Exit) {
             return Edge { target: from, yields_to: guard.yields_to, ..edge };
         }

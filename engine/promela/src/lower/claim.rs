@@ -2,12 +2,12 @@
 
 use std::collections::HashMap;
 
-use racewalk_model::ir::{BinaryOp, Claim, Condition, Formula, Property, Trigger, UnaryOp};
+use racewalk_model::ir::{Claim, Condition, Property, Trigger};
 
 use super::Lowering;
 use super::automaton::Setting;
 use super::graph::Graph;
-use crate::syntax::ast::{self, Body, Connective, ExprKind, Head, Modality, Name, Unit};
+use crate::syntax::ast::{Body, Head, Name, Unit};
 
 /// A never claim that is still to be laid out.
 pub struct Never<'a> {
@@ -26,7 +26,7 @@ impl<'a> Lowering<'a, '_> {
                 Unit::Never { head, body } => (head, nevers.next().map(|n| format!("never_{n}")), self.never(body)),
                 Unit::Ltl { head, formula, excerpt } => {
                     let number = head.name.map_or_else(|| unnamed_formulas.next(), |_| None);
-                    let property = Property::Holds(self.formula(formula));
+                    let property = Property::Holds(super::formula(formula, &mut |atom| self.operand(atom)));
                     (Head { excerpt, ..head }, number.map(|n| format!("ltl_{n}")), property)
                 }
                 Unit::Words { head, words, .. } => {
@@ -65,50 +65,5 @@ impl<'a> Lowering<'a, '_> {
         for Never { claim, graph } in std::mem::take(&mut self.nevers) {
             self.model.claims[claim].property = Property::Never(self.lay_out(&graph, Setting::default()).locations);
         }
-    }
-
-    fn formula(&mut self, source: &ast::Expr<'a>) -> Formula {
-        self.temporal_formula(source).unwrap_or_else(|| Formula::Atom(self.operand(source)))
-    }
-
-    /// `None` if there is no temporal operator at its top, so that it is one atom.
-    fn temporal_formula(&mut self, source: &ast::Expr<'a>) -> Option<Formula> {
-        Some(match source.kind {
-            ExprKind::Unary(UnaryOp::Not, operand) => Formula::Not(Box::new(self.temporal_formula(operand)?)),
-            ExprKind::Binary(BinaryOp::And | BinaryOp::BitAnd, left, right) => {
-                self.joined(Formula::And, left, right)?
-            }
-            ExprKind::Binary(BinaryOp::Or | BinaryOp::BitOr, left, right) => self.joined(Formula::Or, left, right)?,
-            ExprKind::Modal(modality, operand) => (match modality {
-                Modality::Always => Formula::Always,
-                Modality::Eventually => Formula::Eventually,
-                Modality::Next => Formula::Next,
-            })(Box::new(self.formula(operand))),
-            ExprKind::Temporal(connective, left, right) => {
-                (match connective {
-                    Connective::Implies => return self.joined(Formula::Implies, left, right),
-                    Connective::Equivalent => return self.joined(Formula::Equivalent, left, right),
-                    Connective::Until => Formula::Until,
-                    Connective::WeakUntil => Formula::WeakUntil,
-                    Connective::Release => Formula::Release,
-                })(Box::new(self.formula(left)), Box::new(self.formula(right)))
-            }
-            _ => return None,
-        })
-    }
-
-    /// Two sides under an operator that is not temporal itself. `None` if neither side is.
-    fn joined(
-        &mut self,
-        operator: fn(Box<Formula>, Box<Formula>) -> Formula,
-        left: &ast::Expr<'a>,
-        right: &ast::Expr<'a>,
-    ) -> Option<Formula> {
-        let sides = [left, right].map(|side| (side, self.temporal_formula(side)));
-        if sides.iter().all(|(_, formula)| formula.is_none()) {
-            return None;
-        }
-        let [left, right] = sides.map(|(side, formula)| formula.unwrap_or_else(|| Formula::Atom(self.operand(side))));
-        Some(operator(Box::new(left), Box::new(right)))
     }
 }

@@ -257,7 +257,7 @@ impl<'a> Flow<'_, 'a, '_> {
             self.lowering.watch(site);
         }
         self.lowering.model.sites[site.index()].assertion = matches!(action, Action::Assert(_));
-        let edge = self.lowering.action(action);
+        let edge = Edge { normal_form: Some(action.to_string().into()), ..self.lowering.action(action) };
         self.step(edge, site)
     }
 }

@@ -35,7 +35,7 @@ impl Lowering<'_, '_> {
         for (proc_type, live) in self.model.proc_types.iter_mut().zip(&live) {
             for (location, &was_live) in proc_type.locations.iter_mut().zip(live) {
                 for edge in location.edges.iter_mut().filter(|edge| !live[edge.target]) {
-                    if was_live || edge.effects.iter().any(|effect| written(effect) == Some(var)) {
+                    if was_live || edge.effects.iter().any(|effect| effect.target() == Some(var)) {
                         edge.effects.push(clear.clone());
                     }
                 }
@@ -103,14 +103,6 @@ fn effect_reads(effect: &Effect, var: VarId) -> bool {
     is_read
 }
 
-fn written(effect: &Effect) -> Option<VarId> {
-    match effect {
-        Effect::Assign(target, _) => Some(target.var),
-        Effect::Fill(var, _) => Some(*var),
-        _ => None,
-    }
-}
-
 /// Whether the variable can change what an effect does to the rest of the state. A counter that is only updated and
 /// printed cannot.
 fn effect_depends_on(effect: &Effect, var: VarId) -> bool {
@@ -140,7 +132,7 @@ fn can_fail_by(expr: &Expr, var: VarId) -> bool {
 /// For each location, whether some path from it reads the variable before overwriting all of it.
 fn liveness(locations: &[Location], var: VarId) -> Vec<bool> {
     let overwrites = |effect: &Effect| {
-        written(effect) == Some(var) && !matches!(effect, Effect::Assign(target, _) if !target.indexes.is_empty())
+        effect.target() == Some(var) && !matches!(effect, Effect::Assign(target, _) if !target.indexes.is_empty())
     };
     let mut predecessors = vec![Vec::new(); locations.len()];
     let mut pending = Vec::new();

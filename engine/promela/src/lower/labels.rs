@@ -3,8 +3,8 @@
 //! Every pair of braces is a scope, so each call of an inline has labels of its own. A `goto` takes the label in the
 //! nearest scope around it, and failing that one in some other block, which is how it jumps into a sequence.
 
-use std::collections::HashMap;
 use std::collections::hash_map::Entry;
+use std::collections::{HashMap, HashSet};
 
 use super::graph::NodeId;
 use crate::diagnostics::Pos;
@@ -20,6 +20,8 @@ pub struct Labels<'a> {
     declared: HashMap<(&'a str, ScopeId), (NodeId, Pos)>,
     /// The first label of each name in the body.
     first: HashMap<&'a str, NodeId>,
+    /// The names that have more than one.
+    repeated: HashSet<&'a str>,
     /// The first label of each name in each plain block, such as an inline call, or in the `atomic`s within it.
     first_in_block: HashMap<(&'a str, ScopeId), NodeId>,
 }
@@ -36,7 +38,9 @@ impl<'a> Labels<'a> {
             Entry::Occupied(earlier) => return Err(earlier.get().1),
             Entry::Vacant(entry) => entry.insert((node, label.pos)),
         };
-        self.first.entry(label.text).or_insert(node);
+        if *self.first.entry(label.text).or_insert(node) != node {
+            self.repeated.insert(label.text);
+        }
         self.first_in_block.entry((label.text, block)).or_insert(node);
         Ok(())
     }
@@ -53,6 +57,10 @@ impl<'a> Labels<'a> {
 
     pub fn seen_from_outside(&self, name: &'a str) -> Option<NodeId> {
         self.seen_from(0, name)
+    }
+
+    pub fn is_repeated(&self, name: &str) -> bool {
+        self.repeated.contains(name)
     }
 
     pub fn names(&self) -> impl Iterator<Item = &'a str> {

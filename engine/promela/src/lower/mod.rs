@@ -24,6 +24,7 @@ mod process;
 mod reference;
 mod regions;
 mod remote;
+mod temporal;
 mod trace;
 mod truncation;
 mod types;
@@ -40,10 +41,11 @@ use self::expr::Context;
 use self::names::Names;
 use self::process::Process;
 use self::remote::RemoteLabel;
+pub use self::temporal::formula;
 use self::trace::Trace;
 use crate::diagnostics::{Diagnostics, Pos, Problem};
 use crate::limits;
-use crate::syntax::ast::{Excerpt, Mentions, Program, Unit};
+use crate::syntax::ast::{Excerpt, Mentions, Name, Program, Unit};
 
 struct Lowering<'a, 'd> {
     diagnostics: &'d mut Diagnostics,
@@ -63,6 +65,8 @@ struct Lowering<'a, 'd> {
     is_in_trace: bool,
     exclusive: Exclusive,
     remote_labels: Vec<RemoteLabel<'a>>,
+    /// The type and the pid of each remote reference.
+    instances: Vec<(Name<'a>, ProcTypeId, Expr)>,
     /// The variable behind `_last`.
     last: Option<VarId>,
     /// The sites of statements that come from inlines, which all their copies share.
@@ -89,6 +93,7 @@ pub fn lower(program: &Program<'_>, diagnostics: &mut Diagnostics) -> Model {
         is_in_trace: false,
         exclusive: Exclusive::default(),
         remote_labels: Vec::new(),
+        instances: Vec::new(),
         last: None,
         shared_sites: HashMap::new(),
         global_bytes: 0,
@@ -121,6 +126,7 @@ impl<'a> Lowering<'a, '_> {
             }
         }
         self.claims(&program.units);
+        self.check_instances();
         self.check_runs();
         self.check_remote_labels();
         self.check_initial_state(program.end);
@@ -139,6 +145,9 @@ impl<'a> Lowering<'a, '_> {
             locations.push(automaton.location_of);
         }
         self.lay_out_nevers();
+        if self.diagnostics.errors() == 0 {
+            self.check_hidden_labels(&locations);
+        }
         self.link_remote_labels(&locations);
         self.record_last_mover();
         if self.diagnostics.errors() == 0 {

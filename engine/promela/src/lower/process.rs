@@ -12,7 +12,7 @@ pub struct Process<'a> {
     name: Name<'a>,
     pub graph: Graph<'a>,
     /// The place and number of arguments of each `run` of it, which may come before its parameters are known.
-    runs: Vec<(Pos, usize)>,
+    pub runs: Vec<(Pos, usize)>,
 }
 
 impl<'a> Lowering<'a, '_> {

@@ -1,6 +1,6 @@
 //! References into other processes: `P[pid]@label` and `P[pid]:variable`.
 
-use racewalk_model::ir::{Expr, LocationId, ProcTypeId};
+use racewalk_model::ir::{Expr, LocationId, ProcTypeId, Then, Trigger};
 
 use super::graph::NodeId;
 use super::{Lowering, walk};
@@ -17,7 +17,61 @@ pub struct RemoteLabel<'a> {
 impl<'a> Lowering<'a, '_> {
     fn instance(&mut self, process: &Segment<'a>) -> Option<(ProcTypeId, Box<Expr>)> {
         let proc_type = self.proc_type(process.name)?;
-        Some((proc_type, Box::new(process.index.map_or(Expr::FirstPid(proc_type), |pid| self.operand(pid)))))
+        let pid = process.index.map_or(Expr::FirstPid(proc_type), |pid| self.operand(pid));
+        self.instances.push((process.name, proc_type, pid.clone()));
+        Some((proc_type, Box::new(pid)))
+    }
+
+    /// Warns of a reference that names no process of its type, or only one of several.
+    pub(super) fn check_instances(&mut self) {
+        for (Name { text, pos }, id, pid) in std::mem::take(&mut self.instances) {
+            let (initial, runs) = (&self.model.initial, self.processes[id.index()].runs.len());
+            let (message, help) = match pid {
+                // Only pid 0 is sure never to be given to another process.
+                Expr::Const(pid) if initial.get(pid as usize) != Some(&id) && (pid <= 0 || runs == 0) => (
+                    format!("the process with pid {pid} is never a `{text}`"),
+                    "the number in brackets is a pid; `init` and processes of other types have pids too".to_owned(),
+                ),
+                Expr::FirstPid(_) if initial.iter().filter(|&&other| other == id).count() + runs > 1 => (
+                    format!("there can be several `{text}`s, and this is only about the one with the lowest pid"),
+                    format!("name each by its pid, as `{text}[1]`"),
+                ),
+                _ => continue,
+            };
+            self.diagnostics.report(Problem::warning("doubtful_reference", pos, message).help(help));
+        }
+    }
+
+    /// Warns of the labels that properties rest on, where a process is only in the middle of a step.
+    pub(super) fn check_hidden_labels(&mut self, location_of: &[Vec<Option<LocationId>>]) {
+        let mut problems = Vec::new();
+        for ((proc_type, location_of), id) in self.model.proc_types.iter().zip(location_of).zip((0..).map(ProcTypeId)) {
+            let mut can_stay = vec![false; proc_type.locations.len()];
+            can_stay[0] = true;
+            for edge in proc_type.locations.iter().flat_map(|location| &location.edges) {
+                let can_block = || {
+                    proc_type.locations[edge.target].edges.iter().all(|next| !matches!(next.trigger, Trigger::Always))
+                };
+                can_stay[edge.target] |= match edge.then {
+                    Then::Release => true,
+                    Then::Atomic => matches!(edge.trigger, Trigger::Send(_)) || can_stay[edge.target] || can_block(),
+                    Then::Deterministic => false,
+                };
+            }
+            let remote = self.remote_labels.iter().filter(|remote| remote.proc_type == id);
+            let remote = remote.filter_map(|remote| Some((location_of[remote.node?]?, remote.label.pos)));
+            let marked =
+                proc_type.locations.iter().enumerate().filter(|(_, location)| location.accepting || location.progress);
+            let watched = remote.chain(marked.map(|(at, location)| (at, self.model[location.site].span.into())));
+            problems.extend(watched.filter(|&(at, _)| !can_stay[at]).map(|(_, pos)| {
+                Problem::warning(
+                    "unreachable_label",
+                    pos,
+                    "this label is inside an indivisible sequence, where no property sees it",
+                )
+            }));
+        }
+        problems.into_iter().for_each(|problem| self.diagnostics.report(problem));
     }
 
     pub(super) fn remote_variable(&mut self, process: &Segment<'a>, path: Path<'a>) -> Option<Expr> {
@@ -50,6 +104,13 @@ impl<'a> Lowering<'a, '_> {
     pub(super) fn check_remote_labels(&mut self) {
         for RemoteLabel { proc_type, label, node } in &mut self.remote_labels {
             let labels = &self.processes[proc_type.index()].graph.labels;
+            if labels.is_repeated(label.text) {
+                let message = format!("`{}` labels several places, and this is only about one of them", label.text);
+                self.diagnostics.report(
+                    Problem::warning("doubtful_reference", label.pos, message)
+                        .help("each call of an inline has its own"),
+                );
+            }
             *node = labels.seen_from_outside(label.text).or_else(|| {
                 let message = format!("`{}` has no label `{}`", self.model[*proc_type].name, label.text);
                 self.diagnostics.fail_misspelt(

@@ -184,7 +184,7 @@ impl<'a> Lexer<'a> {
                     }
                     let inside = &self.text[start..self.at];
                     let inside = inside.strip_suffix("*/").filter(|_| second == b'*').unwrap_or(inside);
-                    if inside.contains(MARK) {
+                    if inside.as_bytes().windows(MARK.len()).any(|word| word.eq_ignore_ascii_case(MARK.as_bytes())) {
                         self.marked_comments.push(self.span(start, start + inside.len()));
                     }
                 }

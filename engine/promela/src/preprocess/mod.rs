@@ -13,6 +13,7 @@ use std::rc::Rc;
 
 use bumpalo::Bump;
 use racewalk_report::{Input, Span, Words};
+use sha2::{Digest, Sha256};
 
 use self::directives::Conditional;
 use self::expand::Pending;
@@ -57,6 +58,19 @@ pub struct Preprocessed<'a> {
     /// The last, and only the last, is of [`Kind::End`].
     pub tokens: Vec<Token<'a>>,
     pub properties: Vec<Stated<'a>>,
+}
+
+impl Preprocessed<'_> {
+    /// A hash of all the tokens, which is the same in every release.
+    pub fn digest(&mut self) -> String {
+        let phrases = self.properties.iter_mut().flat_map(|property| property.words.conditions_mut());
+        let tokens =
+            self.tokens.iter().chain(phrases.flat_map(|phrase| &phrase.tokens)).filter(|token| token.kind != Kind::End);
+        format!(
+            "{:x}",
+            tokens.fold(Sha256::new(), |hash, token| hash.chain_update(token.text).chain_update("\n")).finalize()
+        )
+    }
 }
 
 pub fn preprocess<'a>(

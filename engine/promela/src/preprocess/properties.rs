@@ -1,7 +1,8 @@
 //! Properties in plain words, from the model's comments and from the options.
 //!
-//! A line of a comment states one if it starts with `racewalk:` or `racewalk(name):`. Macros are expanded in it as they
-//! stand at the end of the model, so a property can be anywhere.
+//! A line of a comment begins one if it starts with `racewalk:` or `racewalk(name):`. Macros are expanded in it as they
+//! stand at the end of the model, so a property can be anywhere. What looks like a try at one is an error, since a
+//! property that is dropped or cut short would pass.
 
 use racewalk_report::{Span, Words};
 
@@ -31,6 +32,40 @@ pub struct Phrase<'a> {
     pub tokens: Vec<Token<'a>>,
 }
 
+/// The lines of a comment, without what decorates their starts. A `//` comment goes on in those right after it that
+/// start with an operator.
+fn lines(text: &str, comment: Span) -> impl Iterator<Item = (&str, Span)> {
+    let bare =
+        |line: &'_ str| line.len() - line.trim_start_matches(|c: char| c.is_whitespace() || "*/".contains(c)).len();
+    let goes_on = move |line: &&str| {
+        line.trim_start().starts_with("//")
+            && ["&", "|", "->", "<", ">", "==", "!=", "+", "leads"]
+                .iter()
+                .any(|start| line[bare(line)..].starts_with(start))
+    };
+    let (start, end) = (comment.start as usize, comment.end as usize);
+    let following = text[end..].strip_prefix('\n').unwrap_or_default().split_inclusive('\n').take_while(goes_on);
+    let end = end + following.map(str::len).sum::<usize>();
+    text[start..end].split_inclusive('\n').scan(start, move |at, line| {
+        *at += line.len();
+        let line = &line[bare(line)..];
+        Some((line, Span { start: (*at - line.len()) as u32, end: *at as u32, ..comment }))
+    })
+}
+
+fn after_mark(line: &str) -> Option<&str> {
+    line.split_at_checked(MARK.len()).filter(|(word, _)| word.eq_ignore_ascii_case(MARK)).map(|(_, rest)| rest)
+}
+
+fn is_attempt(line: &str) -> bool {
+    let keywords = ["always", "never", "reachable", "eventually"];
+    after_mark(line).is_some_and(|rest| {
+        rest.starts_with('(')
+            || rest.trim_start().starts_with(':')
+            || keywords.iter().any(|word| rest.trim_start().starts_with(word))
+    })
+}
+
 impl<'a> Preprocessor<'a, '_> {
     /// Those of the comments, and then those that are asked for.
     pub(super) fn properties(&mut self, asked: &[&Words<String>]) -> Result<Vec<Stated<'a>>, Halt> {
@@ -40,14 +75,18 @@ impl<'a> Preprocessor<'a, '_> {
         comments.sort();
         comments.dedup();
         for (comment, text) in comments {
-            let mut start = comment.start;
-            for line in text[comment.start as usize..comment.end as usize].split_inclusive('\n') {
-                let end = start + line.len() as u32;
-                let bare = line.trim_start_matches([' ', '\t', '*', '/', '!']);
-                if bare.starts_with(MARK) {
-                    properties.extend(self.in_comment(text, Span { start: end - bare.len() as u32, end, ..comment })?);
+            let mut lines = lines(text, comment).peekable();
+            while let Some((line, span)) = lines.next() {
+                if !is_attempt(line) {
+                    continue;
                 }
-                start = end;
+                let mut tokens = self.tokens_of(text, span);
+                while let Some((_, span)) =
+                    lines.next_if(|(line, _)| !line.trim().is_empty() && after_mark(line).is_none())
+                {
+                    tokens.extend(self.tokens_of(text, span));
+                }
+                properties.extend(self.in_comment(&tokens)?);
             }
         }
         for words in asked {
@@ -56,16 +95,17 @@ impl<'a> Preprocessor<'a, '_> {
         Ok(properties)
     }
 
-    fn in_comment(&mut self, text: &'a str, line: Span) -> Result<Option<Stated<'a>>, Halt> {
-        if !text[line.start as usize + MARK.len()..line.end as usize].trim_start().starts_with([':', '(']) {
-            return Ok(None);
-        }
-        let tokens = self.tokens_of(text, line);
+    fn in_comment(&mut self, tokens: &[Token<'a>]) -> Result<Option<Stated<'a>>, Halt> {
         let texts: Vec<&str> = tokens.iter().map(|token| token.text).collect();
         let (name, skipped) = match texts[..] {
             [MARK, ":", ..] => (None, 2),
             [MARK, "(", _, ")", ":", ..] if tokens[2].kind == Kind::Word => (Some(tokens[2]), 5),
-            _ => return Ok(None),
+            _ => {
+                let message =
+                    format!("a property starts with `{MARK}:`, or with `{MARK}(NAME):` for a name as a variable has");
+                self.diagnostics.report(Problem::error("syntax", tokens[0].pos, message));
+                return Ok(None);
+            }
         };
         // Stars may decorate the end of a comment.
         let length = texts.iter().rposition(|&text| !matches!(text, "*" | ";")).map_or(0, |last| last + 1);

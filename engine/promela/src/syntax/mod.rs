@@ -7,6 +7,7 @@ mod excerpt;
 mod expression;
 mod inline;
 mod keywords;
+mod normal_form;
 mod operand;
 mod recovery;
 mod statement;
@@ -77,28 +78,19 @@ pub fn parse<'a>(arena: &'a Bump, text: Preprocessed<'a>, diagnostics: &mut Diag
     let phrases = properties.iter_mut().flat_map(|property| property.words.conditions_mut());
     let mentions = mentions(tokens.iter().chain(phrases.flat_map(|phrase| &phrase.tokens)));
     let end = tokens.last()?.pos;
-    let mut parser = Parser {
-        arena,
-        diagnostics,
-        tokens,
-        at: 0,
-        depth: 0,
-        line_breaks_separate: false,
-        logic: Logic::None,
-        structures: HashSet::new(),
-        proc_types: HashSet::new(),
-        inlines: HashMap::new(),
-        inline_calls: Vec::new(),
-        inline_tokens: 0,
-        inline_call_end: None,
-        openings: Vec::new(),
-        misaligned: None,
-        remote_labels: Vec::new(),
-        has_lost_names: false,
-    };
+    let mut parser = Parser::new(arena, tokens, diagnostics);
     let mut units = parser.units();
     units.extend(properties.into_iter().filter_map(|property| parser.property(property).ok()));
     (!parser.has_lost_names).then_some(Program { units, remote_labels: parser.remote_labels, mentions, end })
+}
+
+/// Reads tokens that are one temporal formula.
+pub fn parse_formula<'a>(
+    arena: &'a Bump,
+    tokens: Vec<Token<'a>>,
+    diagnostics: &mut Diagnostics,
+) -> Option<&'a ast::Expr<'a>> {
+    Parser::new(arena, tokens, diagnostics).whole(Logic::Temporal).ok()
 }
 
 fn mentions<'t>(tokens: impl Iterator<Item = &'t Token<'t>>) -> Mentions {
@@ -114,7 +106,29 @@ fn mentions<'t>(tokens: impl Iterator<Item = &'t Token<'t>>) -> Mentions {
     mentions
 }
 
-impl<'a> Parser<'a, '_> {
+impl<'a, 'd> Parser<'a, 'd> {
+    fn new(arena: &'a Bump, tokens: Vec<Token<'a>>, diagnostics: &'d mut Diagnostics) -> Self {
+        Self {
+            arena,
+            diagnostics,
+            tokens,
+            at: 0,
+            depth: 0,
+            line_breaks_separate: false,
+            logic: Logic::None,
+            structures: HashSet::new(),
+            proc_types: HashSet::new(),
+            inlines: HashMap::new(),
+            inline_calls: Vec::new(),
+            inline_tokens: 0,
+            inline_call_end: None,
+            openings: Vec::new(),
+            misaligned: None,
+            remote_labels: Vec::new(),
+            has_lost_names: false,
+        }
+    }
+
     fn peek(&self) -> &Token<'a> {
         &self.tokens[self.at]
     }

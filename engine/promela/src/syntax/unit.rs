@@ -83,13 +83,15 @@ impl<'a> Parser<'a, '_> {
     }
 
     fn condition(&mut self, Phrase { text, tokens }: Phrase<'a>) -> Parsed<(&'a Expr<'a>, &'a str)> {
-        (self.tokens, self.at, self.line_breaks_separate, self.logic) = (tokens, 0, false, Logic::Arrows);
-        let condition = self.expression()?;
-        if self.peek().kind == Kind::End {
-            Ok((condition, text))
-        } else {
-            Err(self.expected("the end of the condition"))
-        }
+        self.tokens = tokens;
+        Ok((self.whole(Logic::Arrows)?, text))
+    }
+
+    /// Reads all the tokens as one expression.
+    pub(super) fn whole(&mut self, logic: Logic) -> Parsed<&'a Expr<'a>> {
+        (self.at, self.line_breaks_separate, self.logic) = (0, false, logic);
+        let whole = self.expression()?;
+        if self.peek().kind == Kind::End { Ok(whole) } else { Err(self.expected("an operator, or nothing more")) }
     }
 
     fn head(&mut self) -> Head<'a> {

@@ -133,7 +133,7 @@ impl<'a> Resources<'a> {
     /// Whether set-up code stores to a variable.
     pub fn is_set_up(&self, var: VarId) -> bool {
         let setup = self.model[var].owner.map_or(&self.model.setup, |owner| &self.model[owner].setup);
-        setup.iter().any(|(_, effect)| crate::relevance::target(effect) == Some(var))
+        setup.iter().any(|(_, effect)| effect.target() == Some(var))
     }
 
     /// The bits of one element of a variable, or else of all.

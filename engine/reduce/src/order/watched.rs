@@ -5,7 +5,6 @@ use std::collections::HashSet;
 use racewalk_model::ir::{Edge, Effect, Expr, Location, LocationId, Model, ProcTypeId, Trigger, VarId};
 
 use crate::identity::looks_at_others;
-use crate::relevance::target;
 
 /// Why the steps of a model cannot be reordered, if they cannot.
 pub fn obstacle_to_order(model: &Model) -> Option<&'static str> {
@@ -63,7 +62,7 @@ impl Watched {
         let at = |id: ProcTypeId, location: LocationId| self.locations.contains(&(id, location));
         let by_effect = |effect: &Effect| match effect {
             Effect::Run { proc_type, .. } => self.types.contains(proc_type) || at(*proc_type, 0),
-            _ => target(effect).is_some_and(|var| self.locals.contains(&var)),
+            _ => effect.target().is_some_and(|var| self.locals.contains(&var)),
         };
         let by_moving = match edge.trigger {
             Trigger::Exit => self.types.contains(&id) || at(id, from),

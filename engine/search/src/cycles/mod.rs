@@ -27,11 +27,13 @@ pub use self::lasso::{Ending, Run};
 use self::record::{Printer, Recorded};
 use crate::levels::Search;
 use crate::probe::{PROBE_SHARE, Walk, walks};
-use crate::{Counts, Exploration, History, Monitor, Settings};
+use crate::{Counts, Exploration, History, Monitor, Settings, Sought};
 
 /// The states at which cycles are first looked for, and by what factor that number grows.
 const FIRST_LOOK: u64 = 1 << 9;
 const GROWTH: u64 = 8;
+/// A billion recorded states have a collision in one attempt of forty.
+const ATTEMPTS: u64 = 32;
 
 /// What a search for a violation found.
 pub struct Violation<S> {
@@ -49,10 +51,9 @@ pub struct Violation<S> {
     pub run: Option<Run<S>>,
 }
 
-/// Searches for a fault that [is a violation](Fault::is_violation), or an accepted cycle. It ignores
-/// [`Settings::sought`], and probes only when it looks for cycles.
+/// Searches for any fault that is sought, or an accepted cycle. It probes only when it looks for cycles.
 pub fn find_violation<S: Followed + Clone>(space: &mut S, settings: Settings, monitor: &Monitor) -> Violation<S> {
-    with_printers(space, settings, (0..).map(Printer::new), monitor)
+    with_printers(space, settings, (0..ATTEMPTS).map(Printer::new), monitor)
 }
 
 fn with_printers<S: Followed + Clone>(
@@ -82,7 +83,7 @@ fn with_printers<S: Followed + Clone>(
             run,
         })
     };
-    printers.find_map(attempt).expect("there is no end of printers")
+    printers.find_map(attempt).expect("two states have the same print with every printer")
 }
 
 type Found<S> = Result<Option<Run<S>>, Unlinked>;
@@ -99,14 +100,14 @@ impl Hunt<'_> {
         recorded: &mut Recorded<S>,
         settings: Settings,
     ) -> (Exploration<Recorded<S>>, Found<S>) {
-        let monitor = self.monitor;
+        let (monitor, is_sought) = (self.monitor, |fault: Fault| settings.sought.iter().any(|sought| sought(fault)));
         let mut search = match Search::new(recorded, settings, monitor) {
             Ok(search) => search,
             Err(reason) => return (Exploration::not_begun(reason, &monitor.budget), Ok(None)),
         };
         let (mut next_look, mut early): (u64, Found<S>) = (FIRST_LOOK, Ok(None));
         let ended = search.run(settings.depth, |search| {
-            if search.faults.keys().any(|fault| fault.is_violation()) {
+            if search.faults.keys().any(|&fault| is_sought(fault)) {
                 return Ok(false);
             }
             if search.counts.states >= next_look {
@@ -114,7 +115,7 @@ impl Hunt<'_> {
                 self.graph.add(search.space.take(search.workers.iter_mut().map(|worker| &mut worker.expander.scratch)));
                 early = self.nearest_cycle(&search.space.space);
                 if matches!(early, Ok(None)) && settings.patience.is_some_and(|patience| search.effort >= patience) {
-                    early = self.probe(&search.space.space, search.effort / PROBE_SHARE);
+                    early = self.probe(&search.space.space, search.effort / PROBE_SHARE, &is_sought);
                 }
             }
             // There is more memory for another look once the visited set is gone.
@@ -129,8 +130,8 @@ impl Hunt<'_> {
         }
 
         let history = std::mem::replace(&mut found.history, History::new(&monitor.budget));
-        let violations = found.faults.iter().filter(|(fault, _)| fault.is_violation());
-        let run = match violations.min_by_key(|(_, depth)| **depth) {
+        let violations = found.faults.iter().filter(|(fault, _)| is_sought(**fault));
+        let run = match violations.min_by_key(|(fault, depth)| (**depth, fault.takes_step())) {
             Some((&fault, &depth)) => {
                 self.graph = Graph::default();
                 let states = shortest_run(&mut recorded.space, history, (fault, depth), monitor);
@@ -153,11 +154,11 @@ impl Hunt<'_> {
     }
 
     /// Some cycles are so long, or lie so deep, that only a depth-first walk closes them.
-    fn probe<S: Followed + Clone>(&self, space: &S, effort: u64) -> Found<S> {
+    fn probe<S: Followed + Clone>(&self, space: &S, effort: u64, sought: Sought) -> Found<S> {
         for (order, effort) in walks(effort) {
             let mut walk = Walk::new(Recorded::new(space.clone(), self.printer, &self.monitor.budget), self.monitor);
-            if let Some(path) = walk.descend(order, effort, &Fault::is_violation)? {
-                let deep = walk.into_error(path, &Fault::is_violation)?;
+            if let Some(path) = walk.descend(order, effort, sought)? {
+                let deep = walk.into_error(path, sought)?;
                 let run = Run::through(deep.space.space, deep.run, Ending::Fault(deep.faults[0]));
                 return Ok(Some(run.found_by_probe()));
             }

@@ -37,7 +37,8 @@ impl Printer {
     pub fn print(self, vector: &[u64]) -> u64 {
         let mixed = vector.iter().rev().fold(0, |print: u64, &word| {
             let product = u128::from(print ^ word) * u128::from(self.factor);
-            product as u64 ^ (product >> 64) as u64
+            // Without the rotation, a word of ones would stay as it is whatever the factor.
+            product as u64 ^ ((product >> 64) as u64).rotate_left(29)
         });
         mixed.wrapping_mul(self.factor) & self.mask
     }

@@ -1,0 +1,57 @@
+//! Putting questions about one model.
+
+use racewalk_proto::v1;
+use tokio::sync::watch;
+
+use crate::args::ServerArgs;
+use crate::connection::{self, Client, Transport};
+use crate::files::ModelFiles;
+use crate::report::{Failure, Report};
+use crate::show::ProgressLine;
+use crate::{interrupt, job};
+
+/// Starts the service that is used when no server is named, if this build has one.
+pub type InProcess = Option<fn() -> Transport>;
+
+pub struct Asker {
+    client: Client,
+    files: ModelFiles,
+}
+
+impl Asker {
+    pub async fn open(files: ModelFiles, server: &ServerArgs, in_process: InProcess) -> Result<Self, Failure> {
+        Ok(Self {
+            client: connection::open(server.server.as_deref(), server.token.as_deref(), in_process).await?,
+            files,
+        })
+    }
+
+    /// A job that may be long. It shows its progress, and Ctrl-C cancels it.
+    pub async fn search(self, options: v1::Options, limits: v1::Limits) -> Result<Report, Failure> {
+        let mut progress = ProgressLine::default();
+        let answer =
+            job::run(self.client, self.files, options, limits, interrupt::count(), |event| progress.show(event)).await;
+        // Printing can block on a pipe, and there is no job left to cancel.
+        interrupt::let_it_kill();
+        answer
+    }
+
+    /// A short job, of which there may be many.
+    pub async fn quickly(&self, options: v1::Options, limits: v1::Limits) -> Result<Report, Failure> {
+        let (_nobody_cancels, cancellations) = watch::channel(0);
+        job::run(self.client.clone(), self.files.clone(), options, limits, cancellations, |_| {}).await
+    }
+
+    /// `conditions` are those of the properties in words that the run was found with.
+    pub async fn run(&self, itinerary: v1::Itinerary, conditions: &[String]) -> Result<Report, Failure> {
+        let property = |condition: &String| v1::Property { kind: Some(v1::property::Kind::Always(condition.clone())) };
+        let (properties, purpose) =
+            (conditions.iter().map(property).collect(), Some(v1::options::Purpose::Run(itinerary)));
+        self.quickly(v1::Options { properties, purpose, ..v1::Options::default() }, v1::Limits::default()).await
+    }
+
+    pub async fn draw(&self, drawing: v1::Drawing, limits: v1::Limits) -> Result<Report, Failure> {
+        let purpose = Some(v1::options::Purpose::Draw(drawing.into()));
+        self.quickly(v1::Options { purpose, ..v1::Options::default() }, limits).await
+    }
+}

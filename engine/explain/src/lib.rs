@@ -1,0 +1,22 @@
+//! Runs and models as people read them, from the interpreter alone.
+//!
+//! A [`Story`] is told a run one step at a time. It gives the trace, the steps that the end depends on, and the patterns
+//! that their reads and writes show.
+
+mod deadlock;
+mod dependence;
+mod graphs;
+mod interleavings;
+mod races;
+mod story;
+
+pub use graphs::{automata, state_graph};
+pub use interleavings::{Uncounted, interleavings};
+pub use story::{Cause, Story};
+
+use racewalk_model::interp::{Interpreter, State};
+
+/// Such as "cashier 0".
+fn process_name(interpreter: &Interpreter, state: &State, pid: usize) -> String {
+    format!("{} {pid}", interpreter.model()[state.processes[pid].proc_type].name)
+}

@@ -1,0 +1,158 @@
+//! Turning the steps of a run into its trace and its explanation.
+
+use std::collections::HashMap;
+
+use racewalk_model::interp::{Accesses, Executed, Interpreter, Path, State};
+use racewalk_model::ir::{Expr, SiteId, Trigger, WATCHER};
+use racewalk_report::{Action, Error, ErrorKind, Insight, Place, Standing, Step};
+
+use crate::deadlock::Deadlock;
+use crate::dependence::Dependence;
+use crate::races::{Race, Races};
+
+/// The most races that are told of. They are the ones nearest to the end.
+const MOST_RACES: usize = 3;
+
+/// What makes the end of a run worth showing.
+pub enum Cause<'a> {
+    /// Its last statement has failed.
+    Statement,
+    /// Nothing can move.
+    Deadlock,
+    /// The values of these expressions of a claim, or nothing if there are none.
+    Values(Vec<&'a Expr>),
+}
+
+/// A run, as far as it has been told.
+pub struct Story<'a> {
+    interpreter: &'a Interpreter<'a>,
+    places: HashMap<SiteId, Place>,
+    trace: Vec<Step>,
+    dependence: Dependence,
+    races: Races<'a>,
+}
+
+impl<'a> Story<'a> {
+    /// A run of no steps.
+    pub fn new(interpreter: &'a Interpreter<'a>) -> Self {
+        let (places, trace) = (HashMap::new(), Vec::new());
+        Self { interpreter, places, trace, dependence: Dependence::default(), races: Races::new(interpreter) }
+    }
+
+    /// How many steps it has.
+    pub fn steps(&self) -> usize {
+        self.trace.len()
+    }
+
+    /// Adds a step from a state.
+    pub fn tell<'s>(&mut self, mut before: &'s State, path: &'s Path) -> &Step {
+        let (mut actions, count) = (Vec::new(), path.executed().count());
+        for executed in path.executed() {
+            let follows_gap = path.omitted > 0 && actions.len() + 1 == count;
+            actions.push(self.action(std::mem::replace(&mut before, &executed.after), executed, follows_gap));
+        }
+        self.trace.push(Step { actions, omitted: path.omitted, choice: path.choice, matters: false });
+        &self.trace[self.trace.len() - 1]
+    }
+
+    /// `follows_gap` says that other statements have run unrecorded since the state `before`.
+    fn action(&mut self, before: &State, executed: &Executed, follows_gap: bool) -> Action {
+        let (interpreter, model, pid) = (self.interpreter, self.interpreter.model(), executed.pid);
+        let event = self.dependence.next_event(self.trace.len() as u64 + 1, pid);
+        let accesses = if follows_gap { Accesses::default() } else { interpreter.accesses(before, executed) };
+        if follows_gap {
+            self.dependence.lose_track();
+            self.races.forget(None);
+        } else {
+            self.races.add(event, before, executed, &accesses);
+        }
+        let message = self.dependence.add(event, &accesses);
+        let (processes, after) = (before.processes.len(), &executed.after);
+        let started = (after.processes.len() > processes && !follows_gap).then_some(processes);
+        let exits = after.processes.len() < processes;
+        started.inspect(|&child| self.dependence.start(event, child, before.channel_count()));
+        if exits {
+            self.races.forget(Some(pid));
+        }
+
+        let (edge, starts) = (interpreter.edge_of(executed), started.map(|child| self.standing(after, child)));
+        let place = self.place(executed.site);
+        Action {
+            pid: pid as u32,
+            process: model[executed.proc_type].name.clone(),
+            file: place.file.clone(),
+            line: place.line,
+            column: place.column,
+            statement: model[executed.site].text.clone(),
+            normal_form: edge.map_or(model[executed.site].text.as_str(), |edge| model.normal_form(edge)).to_owned(),
+            number: edge.map_or(0, |edge| edge.number as u32),
+            transfer: accesses.passage.map(|passage| interpreter.transfer(before, passage, &executed.message, message)),
+            starts,
+            exits,
+            changes: interpreter.changes(before, after, &accesses.stores),
+            output: executed.output.clone(),
+        }
+    }
+
+    /// Ends the run in the state `last`, and blames a statement.
+    pub fn end(mut self, last: &State, cause: Cause, kind: ErrorKind, message: String, site: SiteId) -> Error {
+        let insights = self.explain(last, cause);
+        Error {
+            kind,
+            message,
+            place: self.place(site).clone(),
+            shortest: true,
+            cycle: None,
+            insights,
+            model_digest: self.interpreter.model().digest.clone(),
+            values: self.interpreter.bindings(last),
+            processes: (0..last.processes.len()).map(|pid| self.standing(last, pid)).collect(),
+            trace: self.trace,
+        }
+    }
+
+    /// Marks the steps that matter.
+    fn explain(&mut self, last: &State, cause: Cause) -> Vec<Insight> {
+        let (mut ends, waits) = match cause {
+            Cause::Statement => (Vec::from_iter(self.dependence.last()), Vec::new()),
+            Cause::Deadlock => {
+                let deadlock = Deadlock::new(self.interpreter, last, &self.dependence);
+                (deadlock.causes(), deadlock.insights())
+            }
+            Cause::Values(exprs) => {
+                let reads = exprs.into_iter().flat_map(|expr| self.interpreter.inspect(last, WATCHER, expr).1);
+                (self.dependence.writers_of(&reads.collect::<Vec<_>>()), Vec::new())
+            }
+        };
+        let behind = self.dependence.behind(ends.iter().copied());
+        let harmful = self.races.found.drain(..).filter(|race| race.harms.iter().any(|&event| behind[event]));
+        let mut races: Vec<Race> = harmful.rev().take(MOST_RACES).collect();
+        races.reverse();
+
+        ends.extend(races.iter().flat_map(|race| race.events));
+        for (event, _) in self.dependence.behind(ends).into_iter().enumerate().filter(|(_, behind)| *behind) {
+            self.trace[self.dependence.step_of(event) as usize - 1].matters = true;
+        }
+        races.into_iter().map(|race| race.insight).chain(waits).collect()
+    }
+
+    fn standing(&mut self, state: &State, pid: usize) -> Standing {
+        let (location, model) = (self.interpreter.standing(state, pid), self.interpreter.model());
+        let place = self.place(location.site);
+        Standing {
+            pid: pid as u32,
+            process: model[state.processes[pid].proc_type].name.clone(),
+            file: place.file.clone(),
+            line: place.line,
+            statement: model[location.site].text.clone(),
+            number: location.number as u32,
+            valid_end: location.valid_end,
+            has_finished: location.edges.iter().all(|edge| matches!(edge.trigger, Trigger::Exit)),
+        }
+    }
+
+    fn place(&mut self, site: SiteId) -> &Place {
+        let model = self.interpreter.model();
+        self.places.entry(site).or_insert_with(|| model.sources.place(model[site].span))
+    }
+}

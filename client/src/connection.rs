@@ -41,7 +41,7 @@ where
 
 /// The options that say which server to use, and how. An empty one counts as none, as when its variable is set to
 /// nothing.
-#[derive(clap::Args)]
+#[derive(clap::Parser)]
 pub struct ServerArgs {
     /// Use this server, or `local` for none [default: that of `racewalk login`]
     #[arg(long, value_name = "URL", env = "RACEWALK_SERVER", help_heading = "Server")]

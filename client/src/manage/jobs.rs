@@ -8,12 +8,11 @@ use tonic::Status;
 
 use super::listing::{self, ListArgs};
 use super::{say, say_json};
+use crate::CheckArgs;
 use crate::connection::{Client, ServerArgs};
-use crate::files::ModelFiles;
 use crate::job::{self, Submitted};
 use crate::report::Failure;
-use crate::show::{self, ProgressLine};
-use crate::{CheckArgs, present};
+use crate::show::{self, Ending, ProgressLine, View};
 
 /// The options of `racewalk watch` and `racewalk result`.
 #[derive(clap::Args)]
@@ -49,11 +48,14 @@ async fn client(server: &ServerArgs) -> Result<Client, Failure> {
 }
 
 pub async fn submit(args: &CheckArgs) -> Result<ExitCode, Failure> {
-    let mut files = ModelFiles::open(&args.file, args.defines(), &args.include_dirs)?;
+    if args.output.save_trace.is_some() || args.output.chart.is_some() {
+        return Err(Failure::rejected("bad_option", "`submit` does not wait, so it has no trace to save or draw"));
+    }
+    let mut files = args.model.open()?;
     let client = client(&args.server).await?;
     job::gather(&client, &mut files).await?;
     let id = job::submit(&client, &files, args.options(), args.limits()).await?.job_id;
-    Ok(if args.json { say_json(&json!({ "job": id })) } else { say([id]) })
+    Ok(if args.output.json { say_json(&json!({ "job": id })) } else { say([id]) })
 }
 
 pub async fn list(args: &ListArgs) -> Result<ExitCode, Failure> {
@@ -70,7 +72,8 @@ pub async fn answer(args: &AnswerArgs, wait: bool) -> Result<ExitCode, Failure> 
     let mut progress = ProgressLine::default();
     let outcome = job.watch(&mut |event| progress.show(event)).await?;
     drop(progress);
-    Ok(present(job.report(outcome).await, &info.main, args.json, args.full))
+    let (report, view) = (job.report(outcome).await?, View::new(&info.main, args.full));
+    Ok(if args.json { show::json(&report, Ending::Verdict) } else { show::text(&report, &view, Ending::Verdict) })
 }
 
 /// A job for which it fails does not keep it from the others.

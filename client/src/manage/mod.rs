@@ -13,7 +13,7 @@ use self::jobs::{AnswerArgs, IdsArgs};
 use self::listing::ListArgs;
 use self::session::LoginArgs;
 use crate::login::Login;
-use crate::report::Failure;
+use crate::report::{Failure, Report};
 use crate::{CheckArgs, show};
 
 /// The commands that are about a server.
@@ -45,7 +45,7 @@ pub enum ManageCommand {
 #[tokio::main(flavor = "current_thread")]
 pub async fn manage(command: ManageCommand) -> ExitCode {
     let (json, done) = match command {
-        ManageCommand::Submit(args) => (args.json, jobs::submit(&args).await),
+        ManageCommand::Submit(args) => (args.output.json, jobs::submit(&args).await),
         ManageCommand::Jobs(args) => (args.json, jobs::list(&args).await),
         ManageCommand::Watch(args) => (args.json, jobs::answer(&args, true).await),
         ManageCommand::Result(args) => (args.json, jobs::answer(&args, false).await),
@@ -56,11 +56,12 @@ pub async fn manage(command: ManageCommand) -> ExitCode {
         ManageCommand::Admin(command) => (command.wants_json(), admin::run(command).await),
     };
     done.unwrap_or_else(|failure| match failure {
-        Failure::Rejected(diagnostic) if !json => {
+        Failure::Rejected(diagnostic) if json => show::json(&Report::rejected(*diagnostic), show::Ending::Verdict),
+        Failure::Rejected(diagnostic) => {
             show::failure(&diagnostic.message, false);
             ExitCode::from(2)
         }
-        failure => crate::present(Err(failure), "", json, false),
+        Failure::NotRun(message) => show::failure(&message, json),
     })
 }
 

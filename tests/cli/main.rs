@@ -5,6 +5,7 @@ mod client_only;
 #[cfg(all(feature = "engine", unix))]
 mod daemon;
 #[cfg(all(feature = "engine", unix))]
+mod docs;
 #[cfg(feature = "engine")]
 mod drawings;
 #[cfg(feature = "engine")]

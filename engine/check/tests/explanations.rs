@@ -43,7 +43,7 @@ fn a_check_then_act_needs_a_test_that_has_become_false() {
     let expected = "check_then_act: P 0 passed the test `seats > 0` at step 2; P 1 changed seats at step 3, which made it \
                     false; P 0 went ahead with `seats--` at step 4";
     assert_eq!(insights(direct), [expected]);
-    let by_else = direct.replace("seats > 0;", "if :: seats == 0 -> end: false :: else fi;");
+    let by_else = direct.replace("end: seats > 0;", "if :: seats == 0 -> end: false :: else fi;");
     let by_copy = "bit lock; byte inside; active [2] proctype P() { bit t; t = lock; end: t == 0; lock = 1; inside++; assert(lock && inside == 1) }";
     let by_probe = "chan c = [1] of { bit }; byte n; active proctype S() { c!0 } active [2] proctype R() { end: nempty(c); n++; assert(n < 2); end2: c?_ }";
     assert!(matches!(&insights(&by_else)[..], [only] if only.contains("passed the test `else`")));

@@ -113,7 +113,7 @@ fn racewalk(model: &Path, options: &Options, arguments: &[&str]) -> Result<Run> 
 
 fn racewalk_on(threads: Option<usize>, model: &Path, arguments: &[&str]) -> Result<Run> {
     let mut command = Command::new(RACEWALK);
-    command.arg("check").args(arguments).arg(model).env_remove("RACEWALK_SERVER");
+    command.arg("check").args(arguments).arg(model).env("RACEWALK_SERVER", "local");
     command.args(threads.map(|threads| format!("--threads={threads}")));
     let run = timed(&mut command)?;
     ensure!(matches!(run.status.code(), Some(0 | 1)), "racewalk did not finish:\n{}", run.output);

@@ -2,7 +2,6 @@
 
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
-use std::process::Command;
 
 use crate::daemon::Daemon;
 use crate::models::{ENDLESS, RACE, SOUND};
@@ -77,7 +76,7 @@ fn a_self_signed_certificate_is_trusted_only_when_it_is_given() {
     let folder = Folder::with_model(SOUND);
     let make = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout key.pem -out cert.pem \
                 -subj /CN=racewalk -addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=critical,CA:FALSE";
-    Ran::of(Command::new("openssl").args(make.split_whitespace()).current_dir(&folder.0)).says(0, &[]);
+    Ran::of(folder.command("openssl").args(make.split_whitespace())).says(0, &[]);
     folder.run("serve --data d --tls-cert cert.pem --tls-key m.pml").says(4, &["not a certificate and its key"]);
     let daemon = Daemon::start_with(&folder, "--tls-cert cert.pem --tls-key key.pem");
     assert!(daemon.url.starts_with("https://"));

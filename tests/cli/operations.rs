@@ -3,14 +3,14 @@
 use std::fs;
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 
 use nix::sys::signal::Signal;
 use serde_json::Value;
 
 use crate::daemon::Daemon;
 use crate::models::SOUND;
-use crate::run::{Folder, Ran};
+use crate::run::{Folder, Ran, binary};
 
 fn get(daemon: &Daemon, path: &str, token: &str) -> String {
     let (mut stream, mut reply) = (TcpStream::connect(daemon.address()).unwrap(), String::new());
@@ -65,8 +65,8 @@ fn metrics_need_a_token_and_health_does_not() {
 #[test]
 fn a_private_daemon_says_where_it_is_and_ends_with_its_parent() {
     let folder = Folder::with_model(SOUND);
-    let mut shell = Command::new("sh");
-    shell.args(["-c", "\"$0\" serve --private & wait", env!("CARGO_BIN_EXE_racewalk")]).current_dir(&folder.0);
+    let mut shell = folder.command("sh");
+    shell.args(["-c", "\"$0\" serve --private & wait"]).arg(binary());
     let mut parent = shell.stdout(Stdio::piped()).spawn().unwrap();
     let mut lines = BufReader::new(parent.stdout.take().unwrap()).lines();
     let place: Value = lines.next().unwrap().unwrap().parse().unwrap();

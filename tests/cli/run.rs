@@ -8,7 +8,7 @@ use serde_json::Value;
 use tempfile::TempDir;
 
 /// The environment variables that change what the binary does.
-pub const SETTINGS: [&str; 4] = ["RACEWALK_SERVER", "RACEWALK_TOKEN", "CLICOLOR_FORCE", "COLUMNS"];
+const SETTINGS: [&str; 4] = ["RACEWALK_SERVER", "RACEWALK_TOKEN", "CLICOLOR_FORCE", "COLUMNS"];
 
 /// `RACEWALK_BIN` can name a faster build than the one that is made for the tests.
 pub fn binary() -> PathBuf {
@@ -33,14 +33,20 @@ impl Folder {
         Self::with(&[("m.pml", text)])
     }
 
-    /// The arguments are split at spaces.
-    pub fn racewalk(&self, arguments: &str) -> Command {
-        let mut command = Command::new(binary());
+    /// A program that runs here, and sees none of the developer's settings and no login.
+    pub fn command(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
+        let mut command = Command::new(program);
         for variable in SETTINGS {
             command.env_remove(variable);
         }
-        command.env("RACEWALK_LOGIN", self.0.path().join("login.json"));
-        command.current_dir(self.0.path()).args(arguments.split_whitespace());
+        command.env("RACEWALK_LOGIN", self.0.path().join("login.json")).current_dir(self.0.path());
+        command
+    }
+
+    /// The arguments are split at spaces.
+    pub fn racewalk(&self, arguments: &str) -> Command {
+        let mut command = self.command(binary());
+        command.args(arguments.split_whitespace());
         command
     }
 

@@ -4,7 +4,7 @@ use std::process::Command;
 
 use tempfile::TempDir;
 
-use crate::run::{Folder, Ran, SETTINGS, binary};
+use crate::run::{Folder, Ran, binary};
 
 pub struct Shell {
     pub folder: Folder,
@@ -21,12 +21,9 @@ impl Shell {
     }
 
     pub fn command(&self, script: &str) -> Command {
-        let mut command = Command::new("sh");
-        for variable in SETTINGS {
-            command.env_remove(variable);
-        }
+        let mut command = self.folder.command("sh");
         let path = format!("{}:{}", self.links.path().display(), std::env::var("PATH").unwrap());
-        command.args(["-c", script]).env("PATH", path).current_dir(self.folder.0.path());
+        command.args(["-c", script]).env("PATH", path);
         command
     }
 

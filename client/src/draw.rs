@@ -72,7 +72,7 @@ pub async fn draw(args: &DrawArgs, in_process: InProcess) -> ExitCode {
 }
 
 async fn graphs(args: &DrawArgs, in_process: InProcess) -> Result<Report, Failure> {
-    args.output.iter().try_for_each(|path| export::keep_off(&args.model, path))?;
+    args.output.iter().try_for_each(|path| export::replaces_only_drawing(path))?;
     let asker = Asker::open(args.model.open()?, &args.server, in_process).await?;
     let drawing = if args.states { v1::Drawing::States } else { v1::Drawing::Automata };
     let mut report = asker.draw(drawing, v1::Limits { max_states: args.max_states, ..v1::Limits::default() }).await?;

@@ -82,10 +82,15 @@ impl ModelFiles {
     /// Has the main file include another at its end.
     pub fn append(&mut self, other: &Path) -> Result<(), Failure> {
         let absolute = std::path::absolute(other).map_err(|error| unreadable(&wire_path(other), &error, None))?;
-        let line = format!("\n\n#include \"{}\"\n", wire_path(&absolute));
+        self.append_text(&format!("#include \"{}\"", wire_path(&absolute)));
+        Ok(())
+    }
+
+    /// Adds lines to the end of the main file.
+    pub fn append_text(&mut self, text: &str) {
+        let line = format!("\n\n{text}\n");
         self.texts.entry(self.input.main.clone()).and_modify(|main| main.text += &line);
         self.input.files[0].content.get_or_insert_default().extend(line.bytes());
-        Ok(())
     }
 
     pub fn input(&self) -> v1::Input {
@@ -176,7 +181,7 @@ fn is_absolute(name: &str) -> bool {
     matches!(name.as_bytes(), [b'/' | b'\\', ..] | [_, b':', b'/' | b'\\', ..])
 }
 
-fn read(path: &Path) -> io::Result<Vec<u8>> {
+pub fn read(path: &Path) -> io::Result<Vec<u8>> {
     read_up_to(path, MAX_FILE_BYTES)
 }
 

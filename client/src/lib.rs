@@ -38,7 +38,7 @@ use saved::Source;
 pub async fn check(args: &CheckArgs, in_process: InProcess) -> ExitCode {
     let source = Source { conditions: args.properties.conditions(), ..Source::of(&args.model) };
     let answer = async {
-        export::protect(&args.model, &args.output)?;
+        export::protect(&args.output)?;
         Asker::open(args.model.open()?, &args.server, in_process).await?.search(args.options(), args.limits()).await
     };
     conclude(answer.await, &source, &args.output, show::Ending::Verdict)

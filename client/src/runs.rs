@@ -63,7 +63,7 @@ pub struct ReplayArgs {
 pub async fn simulate(args: &SimulateArgs, in_process: InProcess) -> ExitCode {
     let (source, seed) = (Source::of(&args.model), args.seed.unwrap_or_else(|| fastrand::u64(..1_000_000)));
     let answer = async {
-        export::protect(&args.model, &args.output)?;
+        export::protect(&args.output)?;
         let asker = Asker::open(args.model.open()?, &args.server, in_process).await?;
         let itinerary = if args.interactive {
             let choices = converse(&asker, &View::new(&source.model, args.output.full), seed).await?;
@@ -121,9 +121,9 @@ async fn converse(asker: &Asker, view: &View, seed: u64) -> Result<Vec<v1::Choic
 pub async fn replay(args: &ReplayArgs, in_process: InProcess) -> ExitCode {
     let mut source = Source::of(&args.model);
     let answer = async {
-        export::protect(&args.model, &args.output)?;
+        export::protect(&args.output)?;
         let saved = SavedTrace::read(&args.trace)?;
-        (source.conditions, source.claim_file) = (saved.source.conditions.clone(), saved.source.claim_file.clone());
+        source = Source { model: source.model.clone(), ..saved.source.clone() };
         follow(&saved, &args.model, &args.server, in_process).await
     };
     let answer = answer.await;
@@ -136,8 +136,7 @@ pub(crate) async fn follow(
     server: &ServerArgs,
     in_process: InProcess,
 ) -> Result<Report, Failure> {
-    let mut files = model.open()?;
-    saved.source.claim_file.iter().try_for_each(|claim| files.append(claim))?;
+    let files = saved.source.open(model)?;
     let mut report =
         Asker::open(files, server, in_process).await?.run(saved.itinerary(), &saved.source.conditions).await?;
     saved.restore(&mut report);

@@ -6,7 +6,7 @@ use racewalk_proto::v1;
 use serde::{Deserialize, Serialize};
 
 use crate::args::ModelArgs;
-use crate::files::wire_path;
+use crate::files::{ModelFiles, wire_path};
 use crate::report::{Counterexample, Failure, Report};
 
 const FORMAT: &str = "racewalk trace";
@@ -24,12 +24,22 @@ pub struct Source {
     pub conditions: Vec<String>,
     /// The file of a never claim that was added to it.
     pub claim_file: Option<PathBuf>,
+    /// A never claim that was added to it as text.
+    pub claim_text: Option<String>,
 }
 
 impl Source {
     pub fn of(model: &ModelArgs) -> Self {
         let defines = model.defines().into_iter().map(|define| (define.name, define.value)).collect();
         Self { model: wire_path(&model.file), defines, ..Self::default() }
+    }
+
+    /// Reads a model, and adds the claims.
+    pub fn open(&self, model: &ModelArgs) -> Result<ModelFiles, Failure> {
+        let mut files = model.open()?;
+        self.claim_file.iter().try_for_each(|claim| files.append(claim))?;
+        self.claim_text.iter().for_each(|claim| files.append_text(claim));
+        Ok(files)
     }
 }
 
@@ -55,6 +65,9 @@ pub struct SavedTrace {
 }
 
 impl SavedTrace {
+    /// What each file starts with.
+    pub const OPENING: &str = r#"{"format":"racewalk trace""#;
+
     pub fn new(run: &Counterexample, source: &Source) -> Self {
         Self {
             format: FORMAT.to_owned(),
@@ -91,7 +104,12 @@ impl SavedTrace {
                 "is a trail that SPIN wrote, which racewalk cannot follow; verify the model again".to_owned(),
             )),
             Ok(Heading { format, version: VERSION }) if format == FORMAT => {
-                serde_json::from_str(text).map_err(|error| refusal(format!("is damaged: {error}")))
+                let saved: Self =
+                    serde_json::from_str(text).map_err(|error| refusal(format!("is damaged: {error}")))?;
+                if saved.cycle_start.is_some_and(|start| start > saved.steps.len() as u64) {
+                    return Err(refusal("is damaged: its cycle starts after its last step".to_owned()));
+                }
+                Ok(saved)
             }
             Ok(Heading { format, version }) if format == FORMAT => {
                 Err(refusal(format!("is a trace of version {version}, and this racewalk knows only version {VERSION}")))

@@ -95,6 +95,7 @@ fn a_trace_of_something_else_is_refused_with_the_reason() {
         (format!("\u{feff}{}", saved.replace(",\"", ",\r\n\"")), 1, "fails"),
         (saved.replace("[[0,0]", "[[0,1]"), 2, "step 1 of the trace cannot be taken"),
         (saved.replace("\"version\":1", "\"version\":2"), 2, "version 2"),
+        (saved.replace("\"cycle_start\":null", "\"cycle_start\":99"), 2, "damaged"),
         (saved[..saved.len() - 9].to_owned(), 2, "damaged"),
     ];
     for (text, status, said) in changes {
@@ -104,10 +105,20 @@ fn a_trace_of_something_else_is_refused_with_the_reason() {
 }
 
 #[test]
-fn no_output_overwrites_a_model() {
-    let folder = Folder::with(&[("m.pml", RACE), ("other.pml", SOUND)]);
-    for arguments in ["check m.pml --save-trace ./m.pml", "simulate --chart other.pml m.pml", "draw m.pml -o m.pml"] {
-        run(&folder, arguments).says(2, &["would overwrite a model"]);
+fn an_output_replaces_only_a_file_of_its_kind() {
+    let folder = Folder::with(&[("m.pml", RACE), ("sizes.h", SOUND)]);
+    for _ in 0..2 {
+        run(&folder, "check m.pml --save-trace t --chart c").says(1, &[]);
+        run(&folder, "draw m.pml -o d.dot").says(0, &[]);
     }
+    for arguments in [
+        "check m.pml --save-trace ./m.pml",
+        "simulate --chart sizes.h m.pml",
+        "draw m.pml -o m.pml",
+        "replay m.pml t --chart t",
+    ] {
+        run(&folder, arguments).says(2, &["would overwrite a file"]);
+    }
+    run(&folder, "check m.pml --save-trace new --chart ./new").says(2, &["a file each"]);
     run(&folder, "check m.pml --chart missing/c.svg").says(4, &["violated", "cannot write `missing/c.svg`"]);
 }

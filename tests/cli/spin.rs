@@ -141,3 +141,21 @@ fn what_is_wrong_or_lacking_is_named() {
     shell.run("spin -V").says(0, &["Spin Version 6", "racewalk"]);
     shell.run("racewalk spin -V").says(0, &["Spin Version 6"]);
 }
+
+#[test]
+fn no_claim_or_macro_is_dropped() {
+    let plain = "byte x; active proctype A() { x = 1; x = 2 }";
+    shell(plain).run("spin -f '!([] (x < 2))' -run m.pml && spin -t m.pml").says(0, &["errors: 1", "trail ends"]);
+    shell(plain).run("spin -a -f '!([] (x < 2))' m.pml && cc -o pan pan.c && ./pan -a").says(0, &["errors: 1"]);
+    shell(plain).run("spin -f '!([] (x < 3))' -run m.pml").says(0, &["errors: 0"]);
+    let both = format!("{plain} ltl p {{ [] (x < 5) }} never {{ do :: x == 2 -> break :: else od }}");
+    shell(&both).run("spin -run m.pml").says(0, &["+ (never_0)", "errors: 1"]);
+
+    let busy = shell("bit x; init { do :: x = 1 - x od }");
+    busy.run("spin -run -DNP m.pml").says(0, &["non-progress cycle (at"]);
+    busy.run("spinrun -DNP m.pml").says(0, &["non-progress cycle (at"]);
+    busy.run("spin -a m.pml && cc -DNP -o pan pan.c && ./pan").says(0, &["requires -l flag"]);
+    let sized = shell("#ifndef NP\n#define NP 1\n#endif\nactive [NP] proctype P() { assert(_pid == 0) }");
+    sized.run("spinrun -DNP=2 -DSAFETY m.pml").says(0, &["assertion violated"]);
+    sized.run("spin --").says(0, &["use: spin"]);
+}

@@ -72,7 +72,11 @@ pub fn svg(run: &Counterexample) -> String {
                 Some(transfer) if let Some(&from) = sent.get(&transfer.id) => {
                     let (x, y) = arrow(&mut canvas, from, (centre, half), "arrow sent");
                     let message = format!("{}: {}", transfer.channel, transfer.fields.join(", "));
-                    canvas.text((x, y - LINE / 2.0), &truncate_str(&safe(&message), WIDEST_STATEMENT, "…"), "message");
+                    canvas.text(
+                        (x, y - LINE / 2.0),
+                        &truncate_str(&safe(&message), WIDEST_STATEMENT, "…"),
+                        "message haloed",
+                    );
                 }
                 _ => {}
             }

@@ -78,6 +78,10 @@ fn draw(canvas: &mut Canvas, graph: &Graph, mut top: f64) -> f64 {
         join(from, down, label, up, ROW_GAP / 2.0, "");
         if to.centre.1 > label.centre.1 {
             join(label, down, to, up, ROW_GAP / 2.0, "arrow");
+        } else if to.centre.1 == from.centre.1 && arrow.to != arrow.from {
+            // From the side it would pass behind the nodes between the two.
+            let inside = (if label.centre.0 < to.centre.0 { 1.0 } else { -1.0 }, 0.0);
+            join(label, inside, to, down, ROW_GAP / 2.0, "arrow");
         } else {
             // An arrow that leads back goes round the outside, and the further the wider.
             let outside = (if label.centre.0 < to.centre.0 { -1.0 } else { 1.0 }, 0.0);

@@ -5,31 +5,45 @@ pub mod dot;
 pub mod layers;
 mod svg;
 
-use std::io::{self, Write};
+use std::fs::File;
+use std::io::{self, Read, Write};
 use std::path::Path;
 
-use crate::args::{ModelArgs, OutputArgs};
+use crate::args::OutputArgs;
 use crate::files::wire_path;
 use crate::report::{Failure, Report};
 use crate::saved::{SavedTrace, Source};
 
-/// Refuses an output that would overwrite the model, before any work is done.
-pub fn protect(model: &ModelArgs, output: &OutputArgs) -> Result<(), Failure> {
-    output.save_trace.iter().chain(&output.chart).try_for_each(|path| keep_off(model, path))
+const OPENING_BYTES: u64 = 64;
+
+/// Refuses an output that would destroy something, before any work is done.
+pub fn protect(output: &OutputArgs) -> Result<(), Failure> {
+    let [trace, chart] = [&output.save_trace, &output.chart].map(|path| std::path::absolute(path.as_ref()?).ok());
+    if trace.is_some() && trace == chart {
+        return Err(Failure::rejected("bad_option", "the trace and the chart need a file each"));
+    }
+    output.save_trace.iter().try_for_each(|path| replaces_only(path, "trace", &[SavedTrace::OPENING]))?;
+    output.chart.iter().try_for_each(|path| replaces_only_drawing(path))
 }
 
-/// The same for one path. Any `.pml` file counts, since a forgotten file name makes the next word the output.
-pub fn keep_off(model: &ModelArgs, path: &Path) -> Result<(), Failure> {
-    let is_model = |existing: &Path| {
-        model.file.canonicalize().is_ok_and(|own| own == existing)
-            || existing.extension().is_some_and(|end| end == "pml")
-    };
-    match path.canonicalize() {
-        Ok(existing) if is_model(&existing) => {
-            Err(Failure::rejected("bad_option", format!("writing to `{}` would overwrite a model", wire_path(path))))
-        }
-        _ => Ok(()),
+pub fn replaces_only_drawing(path: &Path) -> Result<(), Failure> {
+    replaces_only(path, "drawing", &["<svg xmlns", "digraph model {"])
+}
+
+/// A forgotten file name makes the next word the output, so a file is replaced only if it opens as ours of its kind do.
+fn replaces_only(path: &Path, kind: &str, openings: &[&str]) -> Result<(), Failure> {
+    let mut start = Vec::new();
+    if path.is_file() {
+        // What cannot be read is found out when it is written.
+        _ = File::open(path).and_then(|file| file.take(OPENING_BYTES).read_to_end(&mut start));
     }
+    if start.is_empty() || openings.iter().any(|opening| start.starts_with(opening.as_bytes())) {
+        return Ok(());
+    }
+    Err(Failure::rejected(
+        "bad_option",
+        format!("writing to `{}` would overwrite a file that is no {kind}", wire_path(path)),
+    ))
 }
 
 /// Writes the trace and the chart that are asked for.

@@ -13,6 +13,7 @@ const MARGIN: f64 = 16.0;
 
 const STYLE: &str = "text{font:12px monospace;fill:#1b1f24;text-anchor:middle;white-space:pre}\
 .title{font-weight:bold}.faint{fill:#6e7781}.wrong{fill:#b42318;font-weight:bold}.message{fill:#0550ae}\
+.haloed{stroke:#fff;stroke-width:5;stroke-linejoin:round;paint-order:stroke}\
 rect{fill:#f6f8fa;stroke:#57606a}rect.label{fill:#fff;stroke:none}rect.first{fill:#ddf4ff}rect.key{fill:#fff8c5}\
 rect.end{stroke-width:3}rect.accepting{stroke-width:3;stroke-dasharray:5 2}rect.error{fill:#ffebe9;stroke:#b42318}\
 path{fill:none;stroke:#57606a}path.arrow{marker-end:url(#head)}path.life{stroke:#d0d7de}\

@@ -10,9 +10,8 @@ use super::SpinCommand;
 use crate::args::{ModelArgs, define};
 
 /// The macros with which `pan.c` is compiled that only tune SPIN's search or make it less complete.
-pub const TUNING_MACROS: [&str; 27] = [
+pub const TUNING_MACROS: [&str; 26] = [
     "SAFETY",
-    "NP",
     "NOFAIR",
     "NFAIR",
     "VECTORSZ",
@@ -40,7 +39,7 @@ pub const TUNING_MACROS: [&str; 27] = [
     "MEMCNT",
 ];
 /// Those that [`Search::macro_flag`] acts on.
-pub const HEEDED_MACROS: [&str; 3] = ["NOCLAIM", "NOREDUCE", "MEMLIM"];
+pub const HEEDED_MACROS: [&str; 4] = ["NP", "NOCLAIM", "NOREDUCE", "MEMLIM"];
 /// Those that ask for something that racewalk lacks.
 pub const LACKING_MACROS: [&str; 8] =
     ["PEG", "VAR_RANGES", "PRINTF", "NOSTUTTER", "CHECK", "VERBOSE", "SVDUMP", "SDUMP"];
@@ -76,15 +75,16 @@ const TUNING_WORDS: [&str; 27] = [
     "O",
 ];
 
-#[derive(Clone, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub enum Mode {
     #[default]
     Simulate,
     Replay,
     Generate,
     Verify,
-    Formula(String),
+    Formula,
     Version,
+    Usage,
 }
 
 #[derive(Default)]
@@ -92,6 +92,8 @@ pub struct Flags {
     pub mode: Mode,
     pub model: ModelArgs,
     pub claim_file: Option<PathBuf>,
+    /// With a model, it describes the runs that are errors.
+    pub formula: Option<String>,
     pub trail_file: Option<PathBuf>,
     pub trail_number: Option<u64>,
     pub trail_beside_model: bool,
@@ -134,7 +136,7 @@ impl Flags {
     pub fn parse(command: SpinCommand, arguments: &[OsString]) -> Result<Self, String> {
         let mut flags = Self { trail_beside_model: command == SpinCommand::Spinrun, ..Self::default() };
         flags.search.most_errors = Some(1);
-        let (mut words, mut file, mut is_for_pan) = (arguments.iter(), None, false);
+        let (mut words, mut file, mut is_for_pan, mut macros) = (arguments.iter(), None, false, Vec::new());
         if command != SpinCommand::Spin {
             flags.mode = Mode::Verify;
         }
@@ -151,21 +153,40 @@ impl Flags {
             let mut operand = || words.next().cloned().ok_or_else(|| format!("the option {option} needs an argument"));
             match option {
                 "-run" | "-search" => (flags.mode, is_for_pan) = (Mode::Verify, true),
-                // With no `-run` to stand before, a macro is the model's unless it is one of the verifier's.
-                _ if command == SpinCommand::Spinrun && (option.starts_with("-E-") || is_for_model(option)) => {
-                    flags.spin_flag(option, &mut operand)?;
+                "--" | "--help" | "-?" => flags.mode = Mode::Usage,
+                _ if command == SpinCommand::Spinrun && option.starts_with("-D") => macros.push(option),
+                _ if command == SpinCommand::Spinrun && option.starts_with("-E-") => {
+                    flags.spin_flag(option, &mut operand)?
                 }
                 _ if is_for_pan || command == SpinCommand::Spinrun => flags.pan_flag(option, &mut operand)?,
                 _ => flags.spin_flag(option, &mut operand)?,
             }
         }
-        if flags.claim_file.is_some() {
+        if flags.formula.is_some() && file.is_none() && flags.mode == Mode::Simulate {
+            flags.mode = Mode::Formula;
+        }
+        if flags.claim_file.is_some() || flags.formula.is_some() {
             flags.search.pan.claim.get_or_insert(v1::pan::Claim::Last(true));
         }
-        if !matches!(flags.mode, Mode::Version | Mode::Formula(_)) {
+        if !matches!(flags.mode, Mode::Version | Mode::Formula | Mode::Usage) {
             flags.model.file = file.ok_or("no model is named; use: spin [options] FILE")?;
         }
+        macros.into_iter().try_for_each(|option| flags.macro_for_either(option))?;
         Ok(flags)
+    }
+
+    /// With no `-run` to stand before, a macro is the model's unless it is one of the verifier's that the model lacks.
+    fn macro_for_either(&mut self, option: &str) -> Result<(), String> {
+        let definition = define(&option[2..])?;
+        let is_mentioned = |text: Vec<u8>| {
+            text.split(|&byte| !byte.is_ascii_alphanumeric() && byte != b'_')
+                .any(|word| word == definition.name.as_bytes())
+        };
+        if is_for_model(option) || crate::files::read(&self.model.file).is_ok_and(is_mentioned) {
+            self.model.defines.push(definition);
+            return Ok(());
+        }
+        self.search.macro_flag(&definition)
     }
 
     fn spin_flag(&mut self, option: &str, operand: &mut dyn FnMut() -> Result<OsString, String>) -> Result<(), String> {
@@ -174,12 +195,12 @@ impl Flags {
             ("a", "") if self.mode == Mode::Simulate => self.mode = Mode::Generate,
             ("a", "") | ("o", "1" | "2" | "3" | "4" | "5") | ("v" | "w", "") => {}
             ("V", "") => self.mode = Mode::Version,
-            ("f", "") => self.mode = Mode::Formula(operand()?.to_string_lossy().into_owned()),
+            ("f", "") => self.formula = Some(operand()?.to_string_lossy().into_owned()),
             ("F", "") => {
                 let path = PathBuf::from(operand()?);
                 let bytes = crate::files::read_up_to(&path, 1 << 20)
                     .map_err(|error| format!("cannot read {}: {error}", path.display()))?;
-                self.mode = Mode::Formula(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').to_owned());
+                self.formula = Some(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').to_owned());
             }
             ("N", "") => self.claim_file = Some(operand()?.into()),
             ("k", "") => (self.mode, self.trail_file) = (Mode::Replay, Some(operand()?.into())),
@@ -248,6 +269,7 @@ impl Search {
     fn macro_flag(&mut self, v1::Define { name, value }: &v1::Define) -> Result<(), String> {
         match name.as_str() {
             "NOCLAIM" => _ = self.pan.claim.get_or_insert(v1::pan::Claim::None(true)),
+            "NP" => self.pan.claim = Some(v1::pan::Claim::NonProgress(true)),
             "NOREDUCE" => self.no_reduce = true,
             "MEMLIM" => self.limits.memory_bytes = Some(number::<u64>(value, "-DMEMLIM=")?.saturating_mul(1 << 20)),
             name if LACKING_MACROS.contains(&name) => return Err(lacking(&format!("-D{name}"))),

@@ -27,6 +27,14 @@ use crate::show::words::safe;
 /// Front ends look for the first three words, and want a number from 6 on.
 const VERSION: &str = concat!("Spin Version 6.5.2 -- as emulated by racewalk ", env!("CARGO_PKG_VERSION"));
 
+const USAGE: &str = "\
+use: spin [-DNAME] [-nSEED] [-uSTEPS] [-i] [-p -g -l -s -r -c] FILE    simulate
+     spin [-DNAME] -run [-a -l -f -safety -noclaim] [-ltl NAME] FILE   verify
+     spin -t [-k TRAIL] [-p -g -l -s -r -c] FILE                       follow a trail
+     spin -a FILE                                                      write pan.c
+     spin -f FORMULA                                                   print a never claim
+";
+
 /// One of SPIN's programs.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum SpinCommand {
@@ -76,6 +84,8 @@ impl From<io::Error> for Stop {
 /// What every command has to work with.
 struct Spin<'a> {
     flags: Flags,
+    /// The never claim of the formula, if there is one.
+    claim_text: Option<String>,
     server: ServerArgs,
     in_process: InProcess,
     out: &'a mut dyn Write,
@@ -88,7 +98,9 @@ pub async fn spin(command: SpinCommand, arguments: &[OsString], in_process: InPr
     let ended = match Flags::parse(command, arguments) {
         // These commands have no options for a server, so only the environment names one.
         Ok(flags) => {
-            Spin { flags, server: ServerArgs::parse_from(["spin"]), in_process, out: &mut out }.carry_out().await
+            Spin { flags, claim_text: None, server: ServerArgs::parse_from(["spin"]), in_process, out: &mut out }
+                .carry_out()
+                .await
         }
         Err(complaint) => Err(Stop::Refused(complaint)),
     };
@@ -105,15 +117,13 @@ pub async fn spin(command: SpinCommand, arguments: &[OsString], in_process: InPr
 impl Spin<'_> {
     async fn carry_out(&mut self) -> Result<(), Stop> {
         self.flags.warnings.iter().try_for_each(|warning| writeln!(self.out, "spin: warning, {}", safe(warning)))?;
-        match self.flags.mode.clone() {
+        if let Some(formula) = self.flags.formula.clone() {
+            self.claim_text = Some(self.never_claim(&formula).await?);
+        }
+        match self.flags.mode {
             Mode::Version => Ok(writeln!(self.out, "{VERSION}")?),
-            Mode::Formula(formula) => {
-                let asker =
-                    Asker::open(ModelFiles::of_text("formula", &formula), &self.server, self.in_process).await?;
-                let report = asker.draw(v1::Drawing::Formula, v1::Limits::default()).await?;
-                self.accept(&report, "tl_spin")?;
-                Ok(report.graphs.iter().try_for_each(|graph| never::claim(self.out, graph, &formula))?)
-            }
+            Mode::Usage => Ok(write!(self.out, "{USAGE}")?),
+            Mode::Formula => Ok(write!(self.out, "{}", self.claim_text.as_deref().unwrap_or_default())?),
             Mode::Generate => {
                 let report = self.asker().await?.run(v1::Itinerary::default(), &[]).await?;
                 self.accept(&report, "spin")?;
@@ -125,10 +135,22 @@ impl Spin<'_> {
         }
     }
 
-    async fn asker(&self) -> Result<Asker, Failure> {
-        let mut files = self.flags.model.open()?;
-        self.flags.claim_file.iter().try_for_each(|claim| files.append(claim))?;
-        Asker::open(files, &self.server, self.in_process).await
+    async fn never_claim(&mut self, formula: &str) -> Result<String, Stop> {
+        let asker = Asker::open(ModelFiles::of_text("formula", formula), &self.server, self.in_process).await?;
+        let (report, mut text) = (asker.draw(v1::Drawing::Formula, v1::Limits::default()).await?, Vec::new());
+        self.accept(&report, "tl_spin")?;
+        let graph = report.graphs.first().ok_or_else(|| Stop::Refused("the formula was not translated".to_owned()))?;
+        never::claim(&mut text, graph, formula)?;
+        Ok(String::from_utf8_lossy(&text).into_owned())
+    }
+
+    fn source(&self) -> io::Result<Source> {
+        let claim_file = self.flags.claim_file.as_ref().map(std::path::absolute).transpose()?;
+        Ok(Source { claim_file, claim_text: self.claim_text.clone(), ..Source::of(&self.flags.model) })
+    }
+
+    async fn asker(&self) -> Result<Asker, Stop> {
+        Ok(Asker::open(self.source()?.open(&self.flags.model)?, &self.server, self.in_process).await?)
     }
 
     /// Prints a report's diagnostics, and stops if it is rejected.
@@ -155,8 +177,7 @@ impl Spin<'_> {
             return Ok(writeln!(self.out, "pan: error: cannot find claim: {}", safe(&unknown.message))?);
         }
         self.accept(&report, "spin")?;
-        let claim_file = self.flags.claim_file.as_ref().map(std::path::absolute).transpose()?;
-        let source = Source { claim_file, ..Source::of(&self.flags.model) };
+        let source = self.source()?;
         let errors = summary::errors(&report, self.flags.search.most_errors);
         for (run, number) in errors.iter().zip(1..) {
             summary::error_line(self.out, run, number)?;

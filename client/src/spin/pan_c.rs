@@ -22,6 +22,9 @@ pub fn source(flags: &Flags) -> io::Result<String> {
     if let Some(claim) = &flags.claim_file {
         words.extend([literal("-N".as_ref()), literal(absolute(claim)?.as_os_str())]);
     }
+    if let Some(formula) = &flags.formula {
+        words.extend([literal("-f".as_ref()), literal(formula.as_ref())]);
+    }
     words.push(literal(absolute(&flags.model.file)?.as_os_str()));
     let mut words: String = words.iter().map(|word| format!("\t{word},\n")).collect();
     for name in TUNING_MACROS.iter().chain(&HEEDED_MACROS).chain(&LACKING_MACROS) {

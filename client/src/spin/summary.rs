@@ -22,7 +22,9 @@ pub fn failed_condition(run: &Counterexample) -> Option<String> {
 
 pub fn error_line(out: &mut dyn Write, run: &Counterexample, number: u64) -> io::Result<()> {
     let what = match run.error.kind.as_str() {
-        "assertion" => format!("assertion violated {}", failed_condition(run).unwrap_or_default()),
+        "assertion" => {
+            format!("assertion violated {}", failed_condition(run).unwrap_or_else(|| safe(&run.error.message)))
+        }
         "invalid_end_state" => "invalid end state".to_owned(),
         "array_index" => "assertion violated - invalid array index".to_owned(),
         "acceptance_cycle" => "acceptance cycle".to_owned(),

@@ -21,7 +21,7 @@ pub fn blind(model: &mut Model, flags: &Pan) {
 pub fn tasks(model: &Model, flags: &Pan) -> Result<Vec<Task>, Box<Diagnostic>> {
     let mut claims = model.claims.iter().filter(|claim| !matches!(claim.property, ir::Property::Words(_)));
     let claim = match &flags.claim {
-        PanClaim::First => claims.next(),
+        PanClaim::First => claims.min_by_key(|claim| !matches!(claim.property, ir::Property::Never(_))),
         PanClaim::Last => claims.next_back(),
         PanClaim::Named(name) => Some(agenda::named(model, name)?),
         PanClaim::NonProgress | PanClaim::None => None,
@@ -41,7 +41,11 @@ pub fn tasks(model: &Model, flags: &Pan) -> Result<Vec<Task>, Box<Diagnostic>> {
 pub fn drop_cycles(tasks: &mut [Task], flags: &Pan) -> Option<Diagnostic> {
     let Some(Task::Runs(property)) = tasks.first_mut().filter(|_| !flags.cycles) else { return None };
     let zones = &mut property.watch.following.as_mut()?.zones;
-    let message = "never claim + accept labels requires -a flag to fully verify";
+    let message = if flags.claim == PanClaim::NonProgress {
+        "a search for non-progress cycles requires -l flag"
+    } else {
+        "never claim + accept labels requires -a flag to fully verify"
+    };
     (zones.iter_mut().filter_map(Option::take).count() > 0)
         .then(|| Diagnostic::new(Severity::Warning, "cycles_unchecked", message))
 }

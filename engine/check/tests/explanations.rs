@@ -164,3 +164,34 @@ fn a_spoiled_test_is_blamed_for_what_comes_after_the_act() {
     let found = insights(include_str!("../../../examples/tickets.pml"));
     assert!(matches!(&found[..], [only] if only.starts_with("check_then_act: kiosk 0 passed the test")), "{found:?}");
 }
+
+#[test]
+fn a_read_in_a_declaration_can_be_stale() {
+    let started =
+        "byte x; proctype W() { byte t = x; x = t + 1 } init { run W(); run W(); _nr_pr == 1; assert(x == 2) }";
+    let active = "byte x, n; active [2] proctype W() { byte t = x; x = t + 1; n++; assert(n < 2 || x == 2) }";
+    for (model, read) in [(started, "read x = 0 at step"), (active, "read x = 0 when it started")] {
+        let found = insights(model);
+        assert!(matches!(&found[..], [only] if only.starts_with("lost_update") && only.contains(read)), "{found:?}");
+    }
+}
+
+#[test]
+fn restoring_a_value_after_seeing_its_change_is_no_lost_update() {
+    let model = "byte turn; active proctype A() { byte t; t = turn; turn = 1; turn == 2; turn = t; assert(turn == 9) }
+        active proctype B() { turn == 1; turn = 2 }";
+    assert_eq!(insights(model), [""; 0]);
+}
+
+#[test]
+fn a_pid_that_is_used_again_makes_no_second_run() {
+    let total = |model: &str| counts(safety(model)).unwrap().1;
+    assert_eq!(total("byte x; proctype W() { x++ } init { run W(); run W() }"), "3");
+    // Each order of three chains of three steps, whose first steps are in a given order.
+    assert_eq!(total("byte x; proctype W() { x++; x++ } init { run W(); run W(); run W() }"), "280");
+    assert!(
+        report("proctype W() { skip } init { do :: _nr_pr == 1 -> run W() od }", true).diagnostics[0]
+            .message
+            .contains("never ends")
+    );
+}

@@ -9,10 +9,12 @@ use std::collections::BTreeMap;
 
 use indexmap::IndexSet;
 use num_bigint::BigUint;
-use racewalk_model::interp::{Interpreter, Path, State, Wanted};
+use racewalk_model::interp::{Executed, Interpreter, Path, State, Wanted};
 use racewalk_model::ir::LocationId;
 use racewalk_model::space::{Allowance, Fault};
 use racewalk_report::{ErrorKind, Interleavings};
+
+use crate::has_finished;
 
 /// What a state takes besides its values, roughly, for itself and for each process.
 const STATE_OVERHEAD: usize = 128;
@@ -26,9 +28,11 @@ pub enum Uncounted {
     Refused,
 }
 
-/// A state, or `None` after a run-time error; and whether the run has failed on its way there.
-type Member = (Option<State>, bool);
-/// The statements of a step, and how many steps of its state have had the same before it.
+/// A state, or `None` after a run-time error; whether the run has failed on its way there; and each pid's seat.
+///
+/// A new process's pid depends on which have been removed. Its seat does not: it is the lowest that no unfinished one has.
+type Member = (Option<State>, bool, Vec<usize>);
+/// The seats and statements of a step, and how many steps of its state have had the same before it.
 type Label = (Vec<(usize, Option<(LocationId, usize)>)>, usize);
 
 #[derive(Clone, Default)]
@@ -73,7 +77,10 @@ pub fn interleavings(
 ) -> Result<Interleavings, Uncounted> {
     let state_bytes =
         4 * interpreter.model().initial_values() as usize + STATE_OVERHEAD * (1 + initial.processes.len());
-    let (members, sets) = (IndexSet::from([(Some(initial.clone()), false)]), IndexSet::from([vec![0]]));
+    let (members, sets) = (
+        IndexSet::from([(Some(initial.clone()), false, (0..initial.processes.len()).collect())]),
+        IndexSet::from([vec![0]]),
+    );
     let mut counter =
         Counter { interpreter, work: Work { allowance, state_bytes, bytes_left: Some(work).into() }, members, sets };
 
@@ -113,13 +120,22 @@ impl Counter<'_> {
         self.reserve(if is_new { self.work.state_bytes } else { 0 }).map(|()| position)
     }
 
+    fn seat_newcomers(&self, seats: &mut Vec<usize>, state: &State) {
+        while seats.len() < state.processes.len() {
+            let is_taken = |seat: &usize| {
+                (0..seats.len()).any(|pid| seats[pid] == *seat && !has_finished(self.interpreter, state, pid))
+            };
+            seats.push((0..=seats.len()).find(|seat| !is_taken(seat)).expect("there are more seats than processes"));
+        }
+    }
+
     /// The run that ends in a set, if one does, and the set after each step.
     fn expand(&mut self, set: usize) -> Result<(Tally, Vec<usize>), Uncounted> {
         let (mut open, mut done): (IndexSet<usize>, usize) = (self.sets[set].iter().copied().collect(), 0);
         let (mut ends, mut fails, mut onward) = (false, false, BTreeMap::<Label, Vec<usize>>::new());
         while let Some(&member) = open.get_index(done) {
             done += 1;
-            let (Some(state), has_failed) = self.members[member].clone() else {
+            let (Some(state), has_failed, seats) = self.members[member].clone() else {
                 (ends, fails) = (true, true);
                 continue;
             };
@@ -139,8 +155,14 @@ impl Counter<'_> {
             }
             let mut repeats: BTreeMap<_, usize> = BTreeMap::new();
             for (path, end) in paths {
-                let next = self.member((end.cloned(), has_failed || path.has_failed))?;
-                let statements: Vec<_> = path.executed().map(|executed| (executed.pid, executed.edge)).collect();
+                let mut seats = seats.clone();
+                let mut statement = |executed: &Executed| {
+                    self.seat_newcomers(&mut seats, &executed.after);
+                    (seats[executed.pid], executed.edge)
+                };
+                let statements: Vec<_> = path.executed().map(&mut statement).collect();
+                seats.truncate(end.map_or(0, |end| end.processes.len()));
+                let next = self.member((end.cloned(), has_failed || path.has_failed, seats))?;
                 if statements.len() == 1 && end.is_some_and(|end| end.processes.len() < state.processes.len()) {
                     open.insert(next);
                 } else {

@@ -15,8 +15,14 @@ pub use interleavings::{Uncounted, interleavings};
 pub use story::{Cause, Story};
 
 use racewalk_model::interp::{Interpreter, State};
+use racewalk_model::ir::Trigger;
 
 /// Such as "cashier 0".
 fn process_name(interpreter: &Interpreter, state: &State, pid: usize) -> String {
     format!("{} {pid}", interpreter.model()[state.processes[pid].proc_type].name)
+}
+
+/// Whether all that is left for a process is to be removed.
+fn has_finished(interpreter: &Interpreter, state: &State, pid: usize) -> bool {
+    interpreter.standing(state, pid).edges.iter().all(|edge| matches!(edge.trigger, Trigger::Exit))
 }

@@ -6,7 +6,7 @@
 
 use std::collections::HashMap;
 
-use racewalk_model::interp::{Accesses, Cell, Executed, Interpreter, Read, State};
+use racewalk_model::interp::{Accesses, Cell, Executed, Interpreter, Read, State, Store};
 use racewalk_model::ir::{Expr, Trigger};
 use racewalk_report::Insight;
 
@@ -21,7 +21,7 @@ const OPEN_TESTS: usize = 8;
 /// A race, and the events in it.
 pub struct Race {
     pub insight: Insight,
-    pub events: [EventId; 3],
+    pub events: Vec<EventId>,
     /// The events through which it can do harm: the last one, and a test that has let the process go on.
     pub harms: Vec<EventId>,
 }
@@ -59,19 +59,35 @@ pub struct Races<'m> {
     /// For each cell, who stored to it last, and the reads that the value came from.
     origins: HashMap<Cell, (usize, Vec<Origin>)>,
     changes: HashMap<Cell, Change>,
+    /// When each process last looked at a cell in a test.
+    tested: HashMap<(usize, Cell), EventId>,
     tests: Vec<Test<'m>>,
     pub found: Vec<Race>,
 }
 
 impl<'m> Races<'m> {
     pub fn new(interpreter: &'m Interpreter<'m>) -> Self {
-        Self { interpreter, origins: HashMap::new(), changes: HashMap::new(), tests: Vec::new(), found: Vec::new() }
+        Self {
+            interpreter,
+            origins: HashMap::new(),
+            changes: HashMap::new(),
+            tested: HashMap::new(),
+            tests: Vec::new(),
+            found: Vec::new(),
+        }
     }
 
     /// Forgets what a process has read, or with `None` what any has.
     pub fn forget(&mut self, pid: Option<usize>) {
         self.origins.retain(|_, (owner, _)| pid.is_some_and(|pid| pid != *owner));
         self.tests.retain(|test| pid.is_some_and(|pid| pid != test.event.pid));
+    }
+
+    /// Takes note of what a new process's declarations have read. Before the first step, the event's step is 0.
+    pub fn start(&mut self, event: Event, stores: &[Store]) {
+        for store in stores {
+            self.origins.insert(store.cell, (event.pid, self.origins_of(event, &store.sources)));
+        }
     }
 
     pub fn add(&mut self, event: Event, before: &State, executed: &Executed, accesses: &Accesses) {
@@ -137,7 +153,9 @@ impl<'m> Races<'m> {
     /// The latest change of what was read, if another process has made it since and the value is not as it was.
     fn change_since(&self, origin: Origin) -> Option<&Change> {
         let change = self.changes.get(&origin.read.cell)?;
-        (change.event.id > origin.event.id && change.event.pid != origin.event.pid && change.value != origin.read.value)
+        ((change.event.step, change.event.id) > (origin.event.step, origin.event.id)
+            && change.event.pid != origin.event.pid
+            && change.value != origin.read.value)
             .then_some(change)
     }
 
@@ -145,14 +163,23 @@ impl<'m> Races<'m> {
         let (name, old) = self.interpreter.show_cell(state, origin.read.cell, origin.read.value);
         let (_, new) = self.interpreter.show_cell(state, origin.read.cell, change.value);
         let reader = process_name(self.interpreter, state, origin.event.pid);
+        let when = if origin.event.step == 0 {
+            "when it started".to_owned()
+        } else {
+            format!("at step {}", origin.event.step)
+        };
         format!(
-            "{reader} read {name} = {old} at step {}; {} changed it to {new} at step {}",
-            origin.event.step, change.process, change.event.step
+            "{reader} read {name} = {old} {when}; {} changed it to {new} at step {}",
+            change.process, change.event.step
         )
     }
 
     fn lost_update(&self, event: Event, state: &State, origin: Origin) -> Option<Race> {
         let (change, writer) = (self.change_since(origin)?, process_name(self.interpreter, state, event.pid));
+        if self.tested.get(&(event.pid, origin.read.cell)).is_some_and(|&test| test > change.event.id) {
+            // It has seen the change, and means to undo it.
+            return None;
+        }
         let start = self.stale_read(state, origin, change);
         let text =
             format!("{start}; {writer} overwrote that at step {} with a value computed from its old read", event.step);
@@ -163,6 +190,7 @@ impl<'m> Races<'m> {
         let shared: Vec<Cell> = reads.iter().map(|read| read.cell).filter(|&cell| self.is_shared(cell)).collect();
         let local: Vec<Read> = reads.iter().copied().filter(|read| !self.is_shared(read.cell)).collect();
         let copies = self.origins_of(event, &local);
+        self.tested.extend(shared.iter().map(|&cell| ((event.pid, cell), event.id)));
         // Looking again is what a careful process does.
         for test in self.tests.iter_mut().filter(|test| test.event.pid == event.pid) {
             test.copies.retain(|copy| {
@@ -247,7 +275,8 @@ impl Test<'_> {
 }
 
 fn race(pattern: &str, text: String, events: [Event; 3], test: Option<Event>) -> Race {
-    let insight = Insight { pattern: pattern.to_owned(), text, steps: events.map(|event| event.step).into() };
+    let shown = || events.iter().filter(|event| event.step > 0);
+    let insight = Insight { pattern: pattern.to_owned(), text, steps: shown().map(|event| event.step).collect() };
     let harms = test.into_iter().chain([events[2]]).map(|event| event.id).collect();
-    Race { insight, events: events.map(|event| event.id), harms }
+    Race { insight, events: shown().map(|event| event.id).collect(), harms }
 }

@@ -3,11 +3,12 @@
 use std::collections::HashMap;
 
 use racewalk_model::interp::{Accesses, Executed, Interpreter, Path, State};
-use racewalk_model::ir::{Expr, SiteId, Trigger, WATCHER};
+use racewalk_model::ir::{Expr, SiteId, WATCHER};
 use racewalk_report::{Action, Error, ErrorKind, Insight, Place, Standing, Step};
 
 use crate::deadlock::Deadlock;
-use crate::dependence::Dependence;
+use crate::dependence::{Dependence, Event};
+use crate::has_finished;
 use crate::races::{Race, Races};
 
 /// The most races that are told of. They are the ones nearest to the end.
@@ -46,6 +47,9 @@ impl<'a> Story<'a> {
 
     /// Adds a step from a state.
     pub fn tell<'s>(&mut self, mut before: &'s State, path: &'s Path) -> &Step {
+        if self.trace.is_empty() {
+            self.begin(before);
+        }
         let (mut actions, count) = (Vec::new(), path.executed().count());
         for executed in path.executed() {
             let follows_gap = path.omitted > 0 && actions.len() + 1 == count;
@@ -55,20 +59,35 @@ impl<'a> Story<'a> {
         &self.trace[self.trace.len() - 1]
     }
 
+    /// Takes note of what the declarations of the first processes have read, if the story starts where the run does.
+    fn begin(&mut self, first: &State) {
+        let stores: Vec<_> =
+            (0..first.processes.len()).map(|pid| self.interpreter.declared_copies(first, pid)).collect();
+        if stores.iter().any(|own| !own.is_empty()) && self.interpreter.initial().is_ok_and(|initial| initial == *first)
+        {
+            stores.iter().enumerate().for_each(|(pid, own)| self.races.start(Event { id: 0, step: 0, pid }, own));
+        }
+    }
+
     /// `follows_gap` says that other statements have run unrecorded since the state `before`.
     fn action(&mut self, before: &State, executed: &Executed, follows_gap: bool) -> Action {
         let (interpreter, model, pid) = (self.interpreter, self.interpreter.model(), executed.pid);
         let event = self.dependence.next_event(self.trace.len() as u64 + 1, pid);
-        let accesses = if follows_gap { Accesses::default() } else { interpreter.accesses(before, executed) };
+        let mut accesses = if follows_gap { Accesses::default() } else { interpreter.accesses(before, executed) };
         if follows_gap {
             self.dependence.lose_track();
             self.races.forget(None);
         } else {
             self.races.add(event, before, executed, &accesses);
         }
-        let message = self.dependence.add(event, &accesses);
         let (processes, after) = (before.processes.len(), &executed.after);
         let started = (after.processes.len() > processes && !follows_gap).then_some(processes);
+        if let Some(child) = started {
+            let stores = interpreter.declared_copies(after, child);
+            self.races.start(Event { pid: child, ..event }, &stores);
+            accesses.reads.extend(stores.into_iter().flat_map(|store| store.sources));
+        }
+        let message = self.dependence.add(event, &accesses);
         let exits = after.processes.len() < processes;
         started.inspect(|&child| self.dependence.start(event, child, before.channel_count()));
         if exits {
@@ -129,7 +148,7 @@ impl<'a> Story<'a> {
         let mut races: Vec<Race> = harmful.rev().take(MOST_RACES).collect();
         races.reverse();
 
-        ends.extend(races.iter().flat_map(|race| race.events));
+        ends.extend(races.iter().flat_map(|race| &race.events));
         for (event, _) in self.dependence.behind(ends).into_iter().enumerate().filter(|(_, behind)| *behind) {
             self.trace[self.dependence.step_of(event) as usize - 1].matters = true;
         }
@@ -147,7 +166,7 @@ impl<'a> Story<'a> {
             statement: model[location.site].text.clone(),
             number: location.number as u32,
             valid_end: location.valid_end,
-            has_finished: location.edges.iter().all(|edge| matches!(edge.trigger, Trigger::Exit)),
+            has_finished: has_finished(self.interpreter, state, pid),
         }
     }
 

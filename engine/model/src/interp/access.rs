@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use super::effect::Draft;
 use super::eval::Scope;
 use super::{Executed, Interpreter, State};
-use crate::ir::{Edge, Effect, Expr, Trigger, VarId, WATCHER};
+use crate::ir::{Edge, Effect, Expr, SiteId, Trigger, VarId, WATCHER};
 
 /// Something that has a value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -151,6 +151,22 @@ impl<'m> Interpreter<'m> {
             }));
         }
         accesses
+    }
+
+    /// The declarations of a process that has just started, as far as their values come from variables.
+    pub fn declared_copies(&self, state: &State, pid: usize) -> Vec<Store> {
+        let scope = Scope { pid, ..Scope::default() };
+        let store = |(_, effect): &(SiteId, Effect)| {
+            let (var, element, value) = match effect {
+                Effect::Assign(place, value) => (place.var, self.element(state, scope, place).ok()?, value),
+                Effect::Fill(var, value) => (*var, 0, value),
+                _ => return None,
+            };
+            let (after, sources) = self.logged(state, scope, value);
+            let cell = Cell::Element(self.holder(scope, var), var, element);
+            Some(Store { cell, before: 0, after: after?, sources }).filter(|store| !store.sources.is_empty())
+        };
+        self.model[state.processes[pid].proc_type].setup.iter().filter_map(store).collect()
     }
 
     fn passage(&self, before: &State, executed: &Executed, edge: &Edge) -> Option<Passage> {

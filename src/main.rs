@@ -4,13 +4,17 @@ use std::ffi::OsString;
 use std::process::ExitCode;
 
 use clap::Parser;
-use racewalk_client::{CheckArgs, DrawArgs, ManageCommand, ReplayArgs, SimulateArgs, SpinCommand, Transport};
+use racewalk_client::{
+    BatchArgs, CheckArgs, DrawArgs, ManageCommand, ReplayArgs, SimulateArgs, SpinCommand, Transport,
+};
 
 #[derive(Parser)]
 #[command(version, about, long_about = None, args_override_self = true)]
 enum Command {
     /// Try every interleaving of a model, and show the shortest way it goes wrong
     Check(Box<CheckArgs>),
+    /// Check many models, each against what is expected of it
+    Batch(Box<BatchArgs>),
     /// Make one run of a model, at random or step by step
     Simulate(SimulateArgs),
     /// Make a saved run again
@@ -57,6 +61,7 @@ fn main() -> ExitCode {
         Ok(Command::Spin(args)) => racewalk_client::spin(SpinCommand::Spin, &args.words, IN_PROCESS),
         Ok(Command::Spinrun(args)) => racewalk_client::spin(SpinCommand::Spinrun, &args.words, IN_PROCESS),
         Ok(Command::Check(args)) => racewalk_client::check(&args, IN_PROCESS),
+        Ok(Command::Batch(args)) => racewalk_client::batch(&args, IN_PROCESS),
         Ok(Command::Manage(command)) => racewalk_client::manage(command),
         #[cfg(feature = "engine")]
         Ok(Command::Serve(args)) => {

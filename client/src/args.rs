@@ -20,6 +20,16 @@ pub struct CheckArgs {
     pub(crate) output: OutputArgs,
 
     #[command(flatten)]
+    pub(crate) search: SearchArgs,
+
+    #[command(flatten)]
+    pub(crate) server: ServerArgs,
+}
+
+/// What to check, how, and within which limits.
+#[derive(clap::Args)]
+pub struct SearchArgs {
+    #[command(flatten)]
     pub(crate) properties: Properties,
 
     /// Count only weakly fair runs: a process that can always move does move
@@ -57,9 +67,6 @@ pub struct CheckArgs {
     /// Stop at N stored states
     #[arg(long, value_name = "N", help_heading = "Limits")]
     max_states: Option<u64>,
-
-    #[command(flatten)]
-    pub(crate) server: ServerArgs,
 }
 
 /// Which model to read.
@@ -113,7 +120,7 @@ impl ModelArgs {
     }
 }
 
-impl CheckArgs {
+impl SearchArgs {
     pub(crate) fn options(&self) -> v1::Options {
         v1::Options {
             properties: self.properties.all(),
@@ -139,7 +146,7 @@ pub fn define(text: &str) -> Result<v1::Define, &'static str> {
     }
 }
 
-fn duration(text: &str) -> Result<prost_types::Duration, Box<dyn std::error::Error + Send + Sync>> {
+pub fn duration(text: &str) -> Result<prost_types::Duration, Box<dyn std::error::Error + Send + Sync>> {
     Ok(humantime::parse_duration(text)?.try_into()?)
 }
 

@@ -5,9 +5,10 @@ use tokio::sync::watch;
 
 use crate::connection::{Client, ServerArgs, Transport};
 use crate::files::ModelFiles;
+use crate::interrupt;
+use crate::job::{self, Afterwards};
 use crate::report::{Failure, Report};
 use crate::show::ProgressLine;
-use crate::{interrupt, job};
 
 /// Starts the service that is used when no server is named, if this build has one.
 pub type InProcess = Option<fn() -> Transport>;
@@ -23,10 +24,13 @@ impl Asker {
     }
 
     /// A job that may be long. It shows its progress, and Ctrl-C cancels it.
-    pub async fn search(self, options: v1::Options, limits: v1::Limits) -> Result<Report, Failure> {
+    pub async fn search(mut self, options: v1::Options, limits: v1::Limits) -> Result<Report, Failure> {
         let mut progress = ProgressLine::default();
         let answer =
-            job::run(self.client, self.files, options, limits, interrupt::count(), |event| progress.show(event)).await;
+            job::run(&self.client, &mut self.files, options, limits, interrupt::count(), Afterwards::Keep, |event| {
+                progress.show(event)
+            })
+            .await;
         // Printing can block on a pipe, and there is no job left to cancel.
         interrupt::let_it_kill();
         answer
@@ -35,7 +39,8 @@ impl Asker {
     /// A short job, of which there may be many.
     pub async fn quickly(&self, options: v1::Options, limits: v1::Limits) -> Result<Report, Failure> {
         let (_nobody_cancels, cancellations) = watch::channel(0);
-        job::run(self.client.clone(), self.files.clone(), options, limits, cancellations, |_| {}).await
+        job::run(&self.client, &mut self.files.clone(), options, limits, cancellations, Afterwards::Delete, |_| {})
+            .await
     }
 
     /// `conditions` are those of the properties in words that the run was found with.

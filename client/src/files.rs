@@ -207,17 +207,17 @@ pub fn read_up_to(path: &Path, most_bytes: u64) -> io::Result<Vec<u8>> {
 }
 
 /// Whether the preprocessor should go on to its next folder.
-fn is_absence(error: &io::Error) -> bool {
+pub fn is_absence(error: &io::Error) -> bool {
     matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory | ErrorKind::IsADirectory)
 }
 
-fn unreadable(path: &str, error: &io::Error, place: Option<v1::Place>) -> Failure {
+pub fn unreadable(path: &str, error: &io::Error, place: Option<v1::Place>) -> Failure {
     let diagnostic = report::error("unreadable_file", format!("cannot read `{path}`: {error}"));
     Failure::Rejected(Box::new(v1::Diagnostic { place, ..diagnostic }))
 }
 
 /// The place of a span that lies within one line.
-fn place(file: &str, text: &str, span: Range<usize>) -> v1::Place {
+pub fn place(file: &str, text: &str, span: Range<usize>) -> v1::Place {
     let line_start = text[..span.start].rfind('\n').map_or(0, |at| at + 1);
     let line = text[..line_start].matches('\n').count() as u32 + 1;
     let [before, through] = [span.start, span.end].map(|end| text[line_start..end].chars().count());

@@ -11,26 +11,41 @@ use crate::files::ModelFiles;
 use crate::report::{Failure, Report};
 use crate::retry::retrying;
 
+/// What becomes of a job once it has been answered.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Afterwards {
+    Keep,
+    Delete,
+}
+
 /// Submits the model, again with more files for as long as the server needs them, and fetches the report.
 ///
 /// The job is cancelled once for each rise of `cancellations`.
 pub async fn run(
-    client: Client,
-    mut files: ModelFiles,
+    client: &Client,
+    files: &mut ModelFiles,
     options: v1::Options,
     limits: v1::Limits,
     cancellations: watch::Receiver<u32>,
+    afterwards: Afterwards,
     mut on_event: impl FnMut(&event::Kind),
 ) -> Result<Report, Failure> {
     loop {
-        let job = submit(&client, &files, options.clone(), limits).await?;
+        let job = submit(client, files, options.clone(), limits).await?;
         let outcome = tokio::select! {
             outcome = job.watch(&mut on_event) => outcome?,
             Err(status) = job.forward(cancellations.clone()) => return Err(status.into()),
         };
-        match outcome.kind {
-            Some(outcome::Kind::NeedFiles(need)) => files.supply(&need.paths)?,
-            _ => return job.report(outcome).await,
+        let answer = match outcome.kind {
+            Some(outcome::Kind::NeedFiles(need)) => files.supply(&need.paths).map(|()| None),
+            _ => job.report(outcome).await.map(Some),
+        };
+        if afterwards == Afterwards::Delete {
+            // At worst it stays until it expires.
+            _ = job.delete().await;
+        }
+        if let Some(report) = answer? {
+            return Ok(report);
         }
     }
 }

@@ -4,6 +4,7 @@
 
 mod args;
 mod ask;
+mod batch;
 mod connection;
 mod draw;
 mod export;
@@ -26,6 +27,7 @@ use std::fmt::Display;
 use std::process::ExitCode;
 
 pub use args::CheckArgs;
+pub use batch::{BatchArgs, batch};
 pub use connection::{Transport, transport};
 pub use manage::{ManageCommand, manage};
 
@@ -40,10 +42,13 @@ use saved::Source;
 /// Runs `racewalk check`. `in_process` starts the service that is used when no server is named.
 #[tokio::main(flavor = "current_thread")]
 pub async fn check(args: &CheckArgs, in_process: InProcess) -> ExitCode {
-    let source = Source { conditions: args.properties.conditions(), ..Source::of(&args.model) };
+    let source = Source { conditions: args.search.properties.conditions(), ..Source::of(&args.model) };
     let answer = async {
         export::protect(&args.output)?;
-        Asker::open(args.model.open()?, &args.server, in_process).await?.search(args.options(), args.limits()).await
+        Asker::open(args.model.open()?, &args.server, in_process)
+            .await?
+            .search(args.search.options(), args.search.limits())
+            .await
     };
     conclude(answer.await, &source, &args.output, show::Ending::Verdict)
 }

@@ -9,39 +9,39 @@ const HEADING: &str = "What to check [default: all that the model states; E and 
 pub struct Properties {
     /// Assertions, end states and run-time errors
     #[arg(long, help_heading = HEADING)]
-    safety: bool,
+    pub safety: bool,
 
     /// E is true in every state
     #[arg(long, value_name = "E", allow_hyphen_values = true, help_heading = HEADING)]
-    always: Vec<String>,
+    pub always: Vec<String>,
 
     /// E is true in no state
     #[arg(long, value_name = "E", allow_hyphen_values = true, help_heading = HEADING)]
-    never: Vec<String>,
+    pub never: Vec<String>,
 
     /// Some run makes E true; shows one
     #[arg(long, value_name = "E", allow_hyphen_values = true, help_heading = HEADING)]
-    reachable: Vec<String>,
+    pub reachable: Vec<String>,
 
     /// Every run makes E true
     #[arg(long, value_name = "E", allow_hyphen_values = true, help_heading = HEADING)]
-    eventually: Vec<String>,
+    pub eventually: Vec<String>,
 
     /// Whenever E is true, F is true then or later
     #[arg(long, num_args = 2, value_names = ["E", "F"], allow_hyphen_values = true, help_heading = HEADING)]
-    leads_to: Vec<String>,
+    pub leads_to: Vec<String>,
 
     /// The model's ltl block, never claim or property of this name
     #[arg(long, value_name = "NAME", help_heading = HEADING)]
-    claim: Vec<String>,
+    pub claim: Vec<String>,
 
     /// No run goes on for ever without passing progress labels
     #[arg(long, help_heading = HEADING)]
-    non_progress: bool,
+    pub non_progress: bool,
 
     /// No run passes accept labels for ever
     #[arg(long, help_heading = HEADING)]
-    accept_cycles: bool,
+    pub accept_cycles: bool,
 }
 
 impl Properties {

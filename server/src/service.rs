@@ -10,7 +10,7 @@ use crate::checker::Calls;
 use crate::jobs::Jobs;
 use crate::store::{Database, Store};
 use crate::token::TokenHash;
-use crate::{Config, Fault};
+use crate::{Config, Fault, Lane};
 
 /// What stands behind the `Checker` and `Admin` services. Clones share everything.
 #[derive(Clone)]
@@ -37,7 +37,9 @@ impl Service {
 
 /// The service for one user in this process. It needs no socket and no file, but must be called on a tokio runtime.
 pub fn in_process() -> Routes {
-    let jobs = Jobs::start(Arc::default(), Store::Scratch(Arc::default()), Vec::new());
+    // The one client decides how many jobs run side by side.
+    let config = Config { lanes: vec![Lane::sole(usize::MAX)], ..Config::default() };
+    let jobs = Jobs::start(Arc::new(config), Store::Scratch(Arc::default()), Vec::new());
     let user = Arc::new(Account::new(0, String::new(), false, jobs.config.quotas.calls_per_second));
     Routes::new(InterceptedService::new(Calls::server(jobs), move |request| Arc::clone(&user).admit(request)))
 }

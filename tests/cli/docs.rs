@@ -51,3 +51,8 @@ fn the_page_on_traces_is_true() {
 fn the_readme_is_true() {
     follow("README.md");
 }
+
+#[test]
+fn the_page_on_batches_is_true() {
+    follow("docs/batch.md");
+}

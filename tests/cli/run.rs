@@ -39,6 +39,7 @@ impl Folder {
         for variable in SETTINGS {
             command.env_remove(variable);
         }
+        command.env("XDG_CACHE_HOME", self.0.path().join(".cache"));
         command.env("RACEWALK_LOGIN", self.0.path().join("login.json")).current_dir(self.0.path());
         command
     }

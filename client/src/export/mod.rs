@@ -3,7 +3,7 @@
 mod chart;
 pub mod dot;
 pub mod layers;
-mod svg;
+pub mod svg;
 
 use std::fs::File;
 use std::io::{self, Read, Write};
@@ -27,11 +27,11 @@ pub fn protect(output: &OutputArgs) -> Result<(), Failure> {
 }
 
 pub fn replaces_only_drawing(path: &Path) -> Result<(), Failure> {
-    replaces_only(path, "drawing", &["<svg xmlns", "digraph model {"])
+    replaces_only(path, "drawing", &[svg::OPENING, "digraph model {"])
 }
 
 /// A forgotten file name makes the next word the output, so a file is replaced only if it opens as ours of its kind do.
-fn replaces_only(path: &Path, kind: &str, openings: &[&str]) -> Result<(), Failure> {
+pub fn replaces_only(path: &Path, kind: &str, openings: &[&str]) -> Result<(), Failure> {
     let mut start = Vec::new();
     if path.is_file() {
         // What cannot be read is found out when it is written.

@@ -19,6 +19,16 @@ rect.end{stroke-width:3}rect.accepting{stroke-width:3;stroke-dasharray:5 2}rect.
 path{fill:none;stroke:#57606a}path.arrow{marker-end:url(#head)}path.life{stroke:#d0d7de}\
 path.sent{stroke:#0550ae}path.dashed{stroke-dasharray:5 3}";
 
+/// What each drawing starts with.
+pub const OPENING: &str = "<svg xmlns";
+
+/// One line, for an element or an attribute.
+pub fn xml_text(text: &str) -> String {
+    // XML has no way to write these two.
+    let text = safe(text).replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}");
+    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
+}
+
 pub type Point = (f64, f64);
 
 /// Lines are drawn first, so that boxes and text cover them.
@@ -48,9 +58,7 @@ impl Canvas {
         self.cover((x - width / 2.0, y));
         self.cover((x + width / 2.0, y + height / 2.0));
         for (index, line) in text.lines().enumerate() {
-            // XML has no way to write these two.
-            let line = safe(line).replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}");
-            let line = line.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
+            let line = xml_text(line);
             let baseline = y - height / 2.0 + LINE * (index + 1) as f64 - 1.0;
             _ = writeln!(self.above, r#"<text x="{x:.0}" y="{baseline:.0}" class="{class}">{line}</text>"#);
         }

@@ -85,7 +85,16 @@ async fn run_against(server: &Arc<Flaky>, on_event: impl FnMut(&event::Kind)) ->
     let model = tempfile::NamedTempFile::new().unwrap();
     let files = ModelFiles::open(model.path(), Vec::new(), &[]).unwrap();
     let client = Client::new(crate::transport(CheckerServer::from_arc(Arc::clone(server))));
-    run(client, files, v1::Options::default(), v1::Limits::default(), watch::channel(0).1, on_event).await
+    run(
+        &client,
+        &mut files.clone(),
+        v1::Options::default(),
+        v1::Limits::default(),
+        watch::channel(0).1,
+        Afterwards::Keep,
+        on_event,
+    )
+    .await
 }
 
 #[tokio::test(start_paused = true)]

@@ -54,7 +54,7 @@ pub async fn submit(args: &CheckArgs) -> Result<ExitCode, Failure> {
     let mut files = args.model.open()?;
     let client = client(&args.server).await?;
     job::gather(&client, &mut files).await?;
-    let id = job::submit(&client, &files, args.options(), args.limits()).await?.job_id;
+    let id = job::submit(&client, &files, args.search.options(), args.search.limits()).await?.job_id;
     Ok(if args.output.json { say_json(&json!({ "job": id })) } else { say([id]) })
 }
 

@@ -22,7 +22,7 @@ pub use trace::crossroads;
 use crate::report::Report;
 
 /// The exit status when there is no verdict.
-const NOT_RUN: u8 = 4;
+pub const NOT_RUN: u8 = 4;
 /// The width of output that is not for a terminal, and the least that is believed.
 const USUAL_WIDTH: usize = 120;
 const LEAST_WIDTH: usize = 40;

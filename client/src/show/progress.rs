@@ -33,11 +33,15 @@ impl ProgressLine {
             }
             _ => return self.erase(),
         };
+        self.say(&line);
+    }
+
+    pub fn say(&mut self, line: &str) {
         let terminal = Term::buffered_stderr();
         if terminal.is_term() && std::env::var_os("TERM").is_none_or(|kind| kind != "dumb") {
             // A line that wraps cannot be erased, and the terminal may yet echo "^C" after it.
             let room = usize::from(terminal.size().1).saturating_sub(3);
-            _ = replace_line(&terminal, &console::truncate_str(&line, room, ""));
+            _ = replace_line(&terminal, &console::truncate_str(line, room, ""));
             self.shown_on = Some(terminal);
         }
     }

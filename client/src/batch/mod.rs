@@ -1,0 +1,96 @@
+//! `racewalk batch`: many models, each against what is expected of it.
+
+mod cases;
+mod expect;
+mod journal;
+mod manifest;
+mod report;
+mod row;
+mod schedule;
+mod sweep;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use racewalk_proto::v1;
+
+use self::cases::{Case, Settings};
+use self::journal::Journal;
+use self::report::ReportArgs;
+use self::sweep::Sweep;
+use crate::args::{SearchArgs, define};
+use crate::ask::InProcess;
+use crate::connection::{Client, ServerArgs};
+use crate::report::{Failure, Report};
+use crate::show::{self, Ending, View};
+
+const STATUSES: &str = "Exit status: 0 all as expected, 1 some not, 2 wrong options or manifest, 3 interrupted, \
+                        4 the batch could not be run.";
+const INTERRUPTED: u8 = 3;
+
+/// The options of `racewalk batch`.
+#[derive(clap::Args)]
+#[command(after_help = STATUSES)]
+pub struct BatchArgs {
+    /// Models, folders of models, and manifests (.toml)
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+
+    /// Define a macro; a bare NAME is 1
+    #[arg(short = 'D', value_name = "NAME[=VALUE]", value_parser = define)]
+    defines: Vec<v1::Define>,
+
+    /// Look for included files in DIR too
+    #[arg(short = 'I', value_name = "DIR")]
+    include_dirs: Vec<PathBuf>,
+
+    /// Check each model with each value of a macro, as in N=2..8 or N=2,4,8
+    #[arg(long, value_name = "NAME=VALUES", value_parser = Sweep::parse)]
+    sweep: Vec<Sweep>,
+
+    /// Keep the results in FILE, and check only what it lacks or what has changed [default: kept until the batch ends]
+    #[arg(long, value_name = "FILE")]
+    journal: Option<PathBuf>,
+
+    #[command(flatten)]
+    reports: ReportArgs,
+
+    #[command(flatten)]
+    search: SearchArgs,
+
+    #[command(flatten)]
+    server: ServerArgs,
+}
+
+/// Runs `racewalk batch`.
+#[tokio::main(flavor = "current_thread")]
+pub async fn batch(args: &BatchArgs, in_process: InProcess) -> ExitCode {
+    match carry_out(args, in_process).await {
+        Ok(status) => status,
+        Err(Failure::Rejected(problem)) => show::text(&Report::rejected(*problem), &View::new("", false), Ending::Run),
+        Err(Failure::NotRun(message)) => show::failure(&message, false),
+    }
+}
+
+async fn carry_out(args: &BatchArgs, in_process: InProcess) -> Result<ExitCode, Failure> {
+    let settings = Settings {
+        defines: args.defines.clone(),
+        include_dirs: args.include_dirs.clone(),
+        sweeps: args.sweep.clone(),
+        options: args.search.options(),
+        limits: args.search.limits(),
+        ..Settings::default()
+    };
+    let cases: Vec<Case> = cases::gather(&args.paths, &settings)?;
+    args.reports.check(&cases)?;
+    let mut journal = Journal::open(args.journal.as_deref(), &args.paths)?;
+    let client = Client::new(args.server.open(in_process).await?);
+    let left = schedule::run(&client, &cases, &mut journal).await?;
+    if left > 0 {
+        eprintln!("Interrupted, with {left} of {} left. The same command goes on from here.", cases.len());
+        return Ok(INTERRUPTED.into());
+    }
+    let status = args.reports.write(&cases, &journal)?;
+    journal.close();
+    Ok(status)
+}

@@ -1,0 +1,119 @@
+//! Running the cases: small ones side by side, and then each large one on all cores.
+//!
+//! Nobody can tell a small model from a large one without running it. So each first gets one thread and a little time and
+//! memory, and starts afresh if that is not enough.
+
+use std::num::NonZero;
+use std::time::{Duration, Instant};
+
+use futures_util::{StreamExt, stream};
+use racewalk_proto::v1;
+use tokio::sync::watch;
+
+use super::cases::{Case, digest};
+use super::journal::{Entry, Journal};
+use super::row::{COMMAND_LINE, NOT_RUN, Row};
+use crate::connection::Client;
+use crate::interrupt;
+use crate::job::{self, Afterwards};
+use crate::report::{Failure, Report};
+use crate::show::ProgressLine;
+use crate::show::words::{self, safe};
+
+const SMALL_TIME: Duration = Duration::from_secs(1);
+const SMALL_MEMORY: u64 = 128 << 20;
+/// A server lets a user have this many calls open.
+const MOST_AT_ONCE: usize = 32;
+/// After so many jobs in a row that could not be run, the fault is not theirs.
+const MOST_FAILURES: usize = 5;
+
+struct Pass<'a> {
+    client: &'a Client,
+    journal: &'a mut Journal,
+    cancellations: watch::Receiver<u32>,
+    progress: ProgressLine,
+    total: usize,
+    left: usize,
+}
+
+/// Gives how many cases are left, which is 0 unless the user has interrupted it.
+pub async fn run(client: &Client, cases: &[Case], journal: &mut Journal) -> Result<usize, Failure> {
+    let open: Vec<&Case> = cases.iter().filter(|case| !journal.is_current(case.key())).collect();
+    if open.len() < cases.len() {
+        eprintln!("{} of {} results are taken from the journal.", cases.len() - open.len(), cases.len());
+    }
+    let threads = cases.first().and_then(|case| case.settings.limits.threads);
+    let cores = threads.map_or_else(|| std::thread::available_parallelism().map_or(1, NonZero::get), |n| n as usize);
+    let (cancellations, progress) = (interrupt::count(), ProgressLine::default());
+    let mut pass = Pass { client, journal, cancellations, progress, total: cases.len(), left: open.len() };
+    let large = if cores > 1 && open.len() > 1 { pass.run(open, cores.min(MOST_AT_ONCE)).await? } else { open };
+    pass.run(large, 1).await?;
+    interrupt::let_it_kill();
+    Ok(pass.left)
+}
+
+impl Pass<'_> {
+    /// Gives the cases that were too large to run side by side.
+    async fn run<'c>(&mut self, cases: Vec<&'c Case>, at_once: usize) -> Result<Vec<&'c Case>, Failure> {
+        let (client, cancellations) = (self.client, self.cancellations.clone());
+        let is_cancelled = || *cancellations.borrow() > 0;
+        let attempt = |case: &'c Case| {
+            let limits = if at_once > 1 { small(case.settings.limits) } else { case.settings.limits };
+            let cancellations = cancellations.clone();
+            async move { (case, check(client, case, limits, cancellations).await) }
+        };
+        let mut results =
+            stream::iter(cases.into_iter().take_while(|_| !is_cancelled())).map(attempt).buffer_unordered(at_once);
+        let (mut large, mut failures) = (Vec::new(), 0);
+        while let Some((case, (entry, was_stopped))) = results.next().await {
+            if was_stopped && (at_once > 1 || is_cancelled()) {
+                large.push(case);
+                continue;
+            }
+            failures = if entry.row.verdict == NOT_RUN { failures + 1 } else { 0 };
+            if failures == MOST_FAILURES {
+                return Err(Failure::NotRun(entry.row.reason.unwrap_or_default()));
+            }
+            self.journal.add(&entry)?;
+            self.left -= 1;
+            let done = words::number((self.total - self.left) as u64);
+            self.progress.say(&format!("{done} of {}: {}", words::number(self.total as u64), safe(&case.name(None))));
+        }
+        Ok(large)
+    }
+}
+
+fn small(limits: v1::Limits) -> v1::Limits {
+    let time = limits.timeout.map_or(SMALL_TIME, |asked| words::duration(Some(asked)).min(SMALL_TIME));
+    let memory = limits.memory_bytes.unwrap_or(u64::MAX).min(SMALL_MEMORY);
+    v1::Limits { threads: Some(1), memory_bytes: Some(memory), timeout: time.try_into().ok(), ..limits }
+}
+
+/// Also gives whether the job was stopped by something that depends on the machine or on the user.
+async fn check(client: &Client, case: &Case, limits: v1::Limits, cancellations: watch::Receiver<u32>) -> (Entry, bool) {
+    let (started, mut stamps) = (Instant::now(), None);
+    let answer = async {
+        let (mut files, options) = (case.model().open()?, case.settings.options.clone());
+        let report = job::run(client, &mut files, options, limits, cancellations, Afterwards::Delete, |_| {}).await?;
+        let stamp = |file: v1::File| (file.path, file.content.as_deref().map(digest));
+        stamps = Some(files.input().files.into_iter().map(stamp).collect());
+        Ok(report)
+    };
+    let report = match answer.await {
+        Ok(report) => overruled_macro(&report).map_or(report, Report::rejected),
+        Err(Failure::Rejected(problem)) => Report::rejected(*problem),
+        Err(Failure::NotRun(why)) => return (Entry { key: case.key(), files: None, row: Row::not_run(why) }, false),
+    };
+    let mut reasons = report.checks.iter().flat_map(|check| &check.summary.reason).chain(&report.answer.reason);
+    let was_stopped = reasons.any(|reason| matches!(reason.as_str(), "time" | "memory" | "cancelled"));
+    (Entry { key: case.key(), files: stamps, row: Row::new(&report, started.elapsed().as_secs_f64()) }, was_stopped)
+}
+
+/// A model that defines a macro of the batch again would pass for values that were never tried, and nobody sees a warning.
+fn overruled_macro(report: &Report) -> Option<v1::Diagnostic> {
+    let is_option = |note: &v1::Note| note.place.as_ref().is_some_and(|place| place.file == COMMAND_LINE);
+    let warning =
+        report.diagnostics.iter().find(|it| it.code == "macro_redefined" && it.notes.iter().any(is_option))?;
+    let message = format!("{}, so the batch's value is not used; put the #define under #ifndef", warning.message);
+    Some(v1::Diagnostic { severity: v1::Severity::Error.into(), message, ..warning.clone() })
+}

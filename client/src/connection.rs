@@ -74,7 +74,9 @@ fn given(text: &Option<String>) -> Option<&str> {
 impl AccessArgs {
     /// Puts the options over what is remembered, of which nothing is used for another server.
     pub(crate) fn login(&self, server: &str, remembered: Option<Login>) -> Result<Login, Failure> {
-        let url = parse_url(server)?.to_string();
+        // A certificate to trust means TLS, on loopback too.
+        let scheme = if self.ca.is_some() && !server.contains("://") { "https://" } else { "" };
+        let url = parse_url(&format!("{scheme}{server}"))?.to_string();
         let mut login = remembered.filter(|login| login.url == url).unwrap_or(Login { url, ..Login::default() });
         login.token = given(&self.token).map(str::to_owned).or(login.token);
         login.allow_plain_text |= self.allow_plain_text;

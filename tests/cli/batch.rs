@@ -7,7 +7,7 @@ use std::time::Duration;
 use serde_json::Value;
 
 use crate::daemon::Daemon;
-use crate::models::{RACE, SOUND};
+use crate::models::{ENDLESS, RACE, SOUND};
 use crate::run::Folder;
 
 const COUNTER: &str = "byte x; active [N] proctype P() { x = x + _pid } init { x < 99; assert(N < 4) }";
@@ -158,4 +158,29 @@ fn a_killed_batch_goes_on_and_reports_each_model_once() {
         lines(&folder, "r.jsonl").iter().map(|line| line["macros"]["N"].as_str().unwrap().to_owned()).collect();
     assert_eq!(values, (1..=200).map(|value| value.to_string()).collect::<Vec<_>>());
     assert_eq!(journals().count(), 0);
+}
+
+#[test]
+fn nothing_passes_unchecked() {
+    let folder = Folder::with(&[
+        ("undef.pml", "#undef N\n#define N 1\ninit { assert(N < 2) }"),
+        ("far/bad.pml", RACE),
+        ("class/good.pml", SOUND),
+        ("endless.pml", ENDLESS),
+        ("gone.TOML", "[[model]]\npath = 'gone.pml'\nexpect = 'rejected'"),
+        ("kind.toml", "[shared]\nexpect-kind = 'array_index'\n[[model]]\npath = 'far'\nexpect = 'violated'"),
+    ]);
+    folder.run("batch undef.pml --sweep N=1..3").says(1, &["0 of 3", "removes `N`"]);
+    for (target, link) in [("../far", "class/linked"), (".", "class/circle"), ("nowhere", "class/broken")] {
+        std::os::unix::fs::symlink(target, folder.0.path().join(link)).unwrap();
+    }
+    folder.run("batch class").says(1, &["1 of 2", "class/linked/bad.pml"]);
+    folder.run("batch gone.TOML").says(1, &["cannot read `gone.pml`"]);
+    folder.run("batch kind.toml").says(1, &["expected violated with array_index"]);
+    folder.run("batch far --sweep N=5,6 --sweep N=0,1").says(2, &["another option too"]);
+    folder.run("batch far --journal j --jsonl j").says(2, &["named twice"]);
+    for _ in 0..2 {
+        let ran = folder.run("batch endless.pml --timeout 50ms --journal j");
+        assert!(ran.stdout.contains("got incomplete") && !ran.stderr.contains("journal"), "{ran:#?}");
+    }
 }

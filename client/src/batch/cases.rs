@@ -13,7 +13,7 @@ use super::expect::Expectation;
 use super::manifest;
 use super::sweep::{self, Sweep};
 use crate::args::ModelArgs;
-use crate::files::wire_path;
+use crate::files::{is_absence, wire_path};
 use crate::report::Failure;
 
 const MOST_CASES: usize = 1_000_000;
@@ -70,7 +70,8 @@ impl Case {
             limits: Some(*limits),
             request_id: env!("CARGO_PKG_VERSION").to_owned(),
         };
-        digest(&request.encode_to_vec())
+        // Two names that are not Unicode can look the same in the request.
+        digest(&[&request.encode_to_vec(), self.file.as_os_str().as_encoded_bytes()].concat())
     }
 }
 
@@ -82,7 +83,7 @@ pub fn digest(bytes: &[u8]) -> Key {
 pub fn gather(paths: &[PathBuf], settings: &Settings) -> Result<Vec<Case>, Failure> {
     let (mut cases, mut seen) = (Vec::new(), HashSet::new());
     for path in paths {
-        let is_manifest = path.extension().is_some_and(|end| end == "toml");
+        let is_manifest = path.extension().is_some_and(|end| end.eq_ignore_ascii_case("toml"));
         let groups = if is_manifest { manifest::read(path, settings)? } else { vec![(path.clone(), settings.clone())] };
         for (path, settings) in groups {
             let (files, combinations, settings) = (models(&path)?, sweep::count(&settings.sweeps), Rc::new(settings));
@@ -111,9 +112,14 @@ fn models(path: &Path) -> Result<Vec<PathBuf>, Failure> {
             && !file.is_dir()
     };
     let mut files = Vec::new();
-    for entry in WalkDir::new(path).sort_by_file_name().into_iter().filter_entry(is_shown) {
-        let entry = entry.map_err(|error| Failure::rejected("unreadable_file", error.to_string()))?;
-        files.extend(Some(entry.into_path()).filter(|file| is_model(file)));
+    for entry in WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter().filter_entry(is_shown) {
+        let found = match entry {
+            Ok(entry) => Some(entry.into_path()),
+            // A link that leads nowhere fails as a model if it is named as one, and one that leads back adds nothing.
+            Err(error) if error.io_error().is_none_or(is_absence) => error.path().map(Path::to_owned),
+            Err(error) => return Err(Failure::rejected("unreadable_file", error.to_string())),
+        };
+        files.extend(found.filter(|file| is_model(file)));
     }
     if files.is_empty() {
         let message = format!("`{}` has no file that ends in .{}", wire_path(path), EXTENSIONS.join(", ."));

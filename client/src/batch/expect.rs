@@ -34,13 +34,26 @@ impl Expectation {
         }
     }
 
+    /// Fills in what this does not say from a wider one, unless that is about another verdict.
+    pub fn within(self, wider: Self) -> Self {
+        if self == Self::default() {
+            return wider;
+        }
+        if self.verdict() != wider.verdict() {
+            return self;
+        }
+        Self { verdict: self.verdict, check: self.check.or(wider.check), kind: self.kind.or(wider.kind) }
+    }
+
     /// Why a result is not as expected, if it is not.
     pub fn complaint(&self, row: &Row) -> Option<String> {
         let fits = |finding: &Finding| {
             self.check.iter().all(|check| *check == finding.check) && self.kind.iter().all(|kind| *kind == finding.kind)
         };
+        // A file that has been renamed must not pass for one that is rejected on purpose.
+        let is_missing = self.kind.is_none() && row.findings.iter().any(|finding| finding.kind == "unreadable_file");
         let is_plain = self.check.is_none() && self.kind.is_none();
-        if row.verdict == self.verdict() && (is_plain || row.findings.iter().any(fits)) {
+        if row.verdict == self.verdict() && !is_missing && (is_plain || row.findings.iter().any(fits)) {
             return None;
         }
         let kind = self.kind.as_ref().map(|kind| format!(" with {kind}")).unwrap_or_default();

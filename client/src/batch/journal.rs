@@ -28,7 +28,7 @@ pub struct Entry {
 pub struct Journal {
     path: PathBuf,
     file: File,
-    is_kept: bool,
+    pub is_kept: bool,
     starts: HashMap<Key, u64>,
     end: u64,
 }

@@ -80,20 +80,23 @@ fn parse(text: &str, folder: &Path, options: &Settings) -> Result<Vec<(PathBuf, 
     }
     let group = |entry: &Spanned<Entry>| {
         let (own, mut settings) = (entry.get_ref(), options.clone());
-        let path = own.path.as_ref().ok_or_else(|| (entry.span(), "this model has no `path`".to_owned()))?;
+        let path = own
+            .path
+            .as_ref()
+            .filter(|path| !path.get_ref().as_os_str().is_empty())
+            .ok_or_else(|| (entry.span(), "this model has no `path`".to_owned()))?;
         own.fill(&mut settings, folder)?;
         shared.fill(&mut settings, folder)?;
         settings.options.fair |= own.fair.or(shared.fair).unwrap_or(false);
-        settings.expectation = own.expectation().or_else(|| shared.expectation()).unwrap_or_default();
+        settings.expectation = own.expectation().within(shared.expectation());
         Ok((folder.join(path.get_ref()), settings))
     };
     model.iter().map(group).collect()
 }
 
 impl Entry {
-    fn expectation(&self) -> Option<Expectation> {
-        Some(Expectation { verdict: self.expect, check: self.expect_check.clone(), kind: self.expect_kind.clone() })
-            .filter(|own| *own != Expectation::default())
+    fn expectation(&self) -> Expectation {
+        Expectation { verdict: self.expect, check: self.expect_check.clone(), kind: self.expect_kind.clone() }
     }
 
     /// Adds its properties, and whatever else the settings do not have yet.
@@ -105,7 +108,7 @@ impl Entry {
         for (name, values) in &self.sweep {
             let items = values.get_ref().as_array().map_or(std::slice::from_ref(values.get_ref()), Vec::as_slice);
             let items = items.iter().map(spelt).collect::<Result<Vec<String>, String>>();
-            let sweep = items.and_then(|items| Sweep::new(name, items.iter().map(String::as_str)));
+            let sweep = items.and_then(|items| Sweep::new(name, items.iter().flat_map(|item| item.split(','))));
             let sweep = sweep.map_err(|why| (values.span(), why))?;
             settings.sweeps.extend(is_free(settings, name).then_some(sweep));
         }

@@ -9,6 +9,7 @@ mod row;
 mod schedule;
 mod sweep;
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -73,6 +74,13 @@ pub async fn batch(args: &BatchArgs, in_process: InProcess) -> ExitCode {
 }
 
 async fn carry_out(args: &BatchArgs, in_process: InProcess) -> Result<ExitCode, Failure> {
+    let mut names: HashSet<&str> = args.defines.iter().map(|define| define.name.as_str()).collect();
+    if let Some(Sweep { name, .. }) = args.sweep.iter().find(|sweep| !names.insert(&sweep.name)) {
+        return Err(Failure::rejected(
+            "bad_option",
+            format!("`{name}` is swept, and has values from another option too"),
+        ));
+    }
     let settings = Settings {
         defines: args.defines.clone(),
         include_dirs: args.include_dirs.clone(),
@@ -82,7 +90,7 @@ async fn carry_out(args: &BatchArgs, in_process: InProcess) -> Result<ExitCode, 
         ..Settings::default()
     };
     let cases: Vec<Case> = cases::gather(&args.paths, &settings)?;
-    args.reports.check(&cases)?;
+    args.reports.check(&cases, args.journal.as_deref())?;
     let mut journal = Journal::open(args.journal.as_deref(), &args.paths)?;
     let client = Client::new(args.server.open(in_process).await?);
     let left = schedule::run(&client, &cases, &mut journal).await?;

@@ -65,10 +65,17 @@ impl Pass<'_> {
         let mut results =
             stream::iter(cases.into_iter().take_while(|_| !is_cancelled())).map(attempt).buffer_unordered(at_once);
         let (mut large, mut failures) = (Vec::new(), 0);
-        while let Some((case, (entry, was_stopped))) = results.next().await {
-            if was_stopped && (at_once > 1 || is_cancelled()) {
-                large.push(case);
-                continue;
+        while let Some((case, (mut entry, stop))) = results.next().await {
+            match stop {
+                Some(_) if is_cancelled() => continue,
+                Some(Stop::Limit) if at_once > 1 => {
+                    large.push(case);
+                    continue;
+                }
+                // Going on with a batch should not wait out a limit again, but a later batch may have a better machine.
+                Some(Stop::Limit) if !self.journal.is_kept => {}
+                Some(_) => entry.files = None,
+                None => {}
             }
             failures = if entry.row.verdict == NOT_RUN { failures + 1 } else { 0 };
             if failures == MOST_FAILURES {
@@ -89,8 +96,19 @@ fn small(limits: v1::Limits) -> v1::Limits {
     v1::Limits { threads: Some(1), memory_bytes: Some(memory), timeout: time.try_into().ok(), ..limits }
 }
 
-/// Also gives whether the job was stopped by something that depends on the machine or on the user.
-async fn check(client: &Client, case: &Case, limits: v1::Limits, cancellations: watch::Receiver<u32>) -> (Entry, bool) {
+/// What has stopped a job, if that does not follow from the model.
+enum Stop {
+    /// Time or memory.
+    Limit,
+    Cancelled,
+}
+
+async fn check(
+    client: &Client,
+    case: &Case,
+    limits: v1::Limits,
+    cancellations: watch::Receiver<u32>,
+) -> (Entry, Option<Stop>) {
     let (started, mut stamps) = (Instant::now(), None);
     let answer = async {
         let (mut files, options) = (case.model().open()?, case.settings.options.clone());
@@ -102,11 +120,15 @@ async fn check(client: &Client, case: &Case, limits: v1::Limits, cancellations: 
     let report = match answer.await {
         Ok(report) => overruled_macro(&report).map_or(report, Report::rejected),
         Err(Failure::Rejected(problem)) => Report::rejected(*problem),
-        Err(Failure::NotRun(why)) => return (Entry { key: case.key(), files: None, row: Row::not_run(why) }, false),
+        Err(Failure::NotRun(why)) => return (Entry { key: case.key(), files: None, row: Row::not_run(why) }, None),
     };
     let mut reasons = report.checks.iter().flat_map(|check| &check.summary.reason).chain(&report.answer.reason);
-    let was_stopped = reasons.any(|reason| matches!(reason.as_str(), "time" | "memory" | "cancelled"));
-    (Entry { key: case.key(), files: stamps, row: Row::new(&report, started.elapsed().as_secs_f64()) }, was_stopped)
+    let stop = reasons.find_map(|reason| match reason.as_str() {
+        "time" | "memory" => Some(Stop::Limit),
+        "cancelled" => Some(Stop::Cancelled),
+        _ => None,
+    });
+    (Entry { key: case.key(), files: stamps, row: Row::new(&report, started.elapsed().as_secs_f64()) }, stop)
 }
 
 /// A model that defines a macro of the batch again would pass for values that were never tried, and nobody sees a warning.
@@ -114,6 +136,6 @@ fn overruled_macro(report: &Report) -> Option<v1::Diagnostic> {
     let is_option = |note: &v1::Note| note.place.as_ref().is_some_and(|place| place.file == COMMAND_LINE);
     let warning =
         report.diagnostics.iter().find(|it| it.code == "macro_redefined" && it.notes.iter().any(is_option))?;
-    let message = format!("{}, so the batch's value is not used; put the #define under #ifndef", warning.message);
+    let message = format!("{}, so the batch's value is not used; give a default under #ifndef", warning.message);
     Some(v1::Diagnostic { severity: v1::Severity::Error.into(), message, ..warning.clone() })
 }

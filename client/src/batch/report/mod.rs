@@ -94,11 +94,11 @@ impl ReportArgs {
     }
 
     /// Refuses what could not be written in the end, before any work is done.
-    pub fn check(&self, cases: &[Case]) -> Result<(), Failure> {
+    pub fn check(&self, cases: &[Case], journal: Option<&Path>) -> Result<(), Failure> {
         if self.plot.is_some() && cases.iter().all(|case| plot::parameter(case).is_none()) {
             return Err(Failure::rejected("bad_option", "--plot needs a sweep over whole numbers"));
         }
-        let mut paths = HashSet::new();
+        let mut paths: HashSet<PathBuf> = journal.into_iter().flat_map(std::path::absolute).collect();
         for (path, kind, opening, _) in self.asked() {
             let whole = std::path::absolute(path).unwrap_or_default();
             if !whole.parent().is_some_and(Path::is_dir) || !paths.insert(whole) {

@@ -42,11 +42,7 @@ impl<'a> Preprocessor<'a, '_> {
             "elif" | "else" | "endif" => self.next_branch(name, line)?,
             _ if self.is_skipping() => {}
             "define" => self.define(name, &line),
-            "undef" => {
-                if let Some(undefined) = self.macro_name(name, &line) {
-                    self.macros.remove(undefined.text);
-                }
-            }
+            "undef" => self.undefine(name, &line),
             "include" => self.include(name, line)?,
             "error" => self.diagnostics.report(Problem::error("user", name.pos, format!("#error {}", spell(&line)))),
             "warning" => {

@@ -42,6 +42,16 @@ impl Macro<'_> {
 }
 
 impl<'a> Preprocessor<'a, '_> {
+    pub(super) fn undefine(&mut self, directive: Token<'a>, line: &[Token<'a>]) {
+        let Some(name) = self.macro_name(directive, line) else { return };
+        let is_option = self.input.defines.iter().any(|define| define.name == name.text);
+        if let Some(earlier) = self.macros.remove(name.text).filter(|_| is_option) {
+            let message = format!("this removes `{}`, which an option has defined", name.text);
+            self.diagnostics
+                .report(Problem::warning("macro_redefined", name.pos, message).note(earlier.pos, "the definition"));
+        }
+    }
+
     pub(super) fn define(&mut self, directive: Token<'a>, line: &[Token<'a>]) {
         let Some(name) = self.macro_name(directive, line) else { return };
         match read_definition(name, &line[1..]) {

@@ -206,6 +206,14 @@ pub fn read_up_to(path: &Path, most_bytes: u64) -> io::Result<Vec<u8>> {
     Ok(content)
 }
 
+/// The text of a file that the client reads itself, or what to say after the file's name.
+pub fn text_of(bytes: &[u8]) -> Result<String, &'static str> {
+    if bytes.starts_with(b"\xff\xfe") || bytes.starts_with(b"\xfe\xff") {
+        return Err("is saved as UTF-16; save it as UTF-8");
+    }
+    Ok(String::from_utf8_lossy(bytes).trim_start_matches('\u{feff}').to_owned())
+}
+
 /// Whether the preprocessor should go on to its next folder.
 pub fn is_absence(error: &io::Error) -> bool {
     matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory | ErrorKind::IsADirectory)

@@ -91,11 +91,7 @@ impl SavedTrace {
         let refusal = |why: String| Failure::rejected("wrong_trace", format!("`{}` {why}", wire_path(path)));
         let bytes =
             crate::files::read_up_to(path, MAX_BYTES).map_err(|error| refusal(format!("cannot be read: {error}")))?;
-        if bytes.starts_with(b"\xff\xfe") || bytes.starts_with(b"\xfe\xff") {
-            return Err(refusal("is saved as UTF-16; save it as UTF-8".to_owned()));
-        }
-        let text = String::from_utf8_lossy(&bytes);
-        let text = text.trim_start_matches('\u{feff}');
+        let text = &crate::files::text_of(&bytes).map_err(|why| refusal(why.to_owned()))?;
         let is_spins = text.lines().next().is_some_and(|line| {
             line.split(':').map(|part| part.trim().parse::<i64>()).filter(Result::is_ok).count() == 3
         });

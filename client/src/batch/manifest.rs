@@ -57,11 +57,7 @@ type Mistake = (Range<usize>, String);
 pub fn read(path: &Path, options: &Settings) -> Result<Vec<(PathBuf, Settings)>, Failure> {
     let name = wire_path(path);
     let bytes = files::read(path).map_err(|error| files::unreadable(&name, &error, None))?;
-    if bytes.starts_with(b"\xff\xfe") || bytes.starts_with(b"\xfe\xff") {
-        return Err(Failure::rejected("encoding", format!("`{name}` is saved as UTF-16; save it as UTF-8")));
-    }
-    let text = String::from_utf8_lossy(&bytes);
-    let text = text.trim_start_matches('\u{feff}');
+    let text = &files::text_of(&bytes).map_err(|why| Failure::rejected("encoding", format!("`{name}` {why}")))?;
     parse(text, path.parent().unwrap_or(path), options).map_err(|(span, message)| {
         let line_end = text[span.start..].find(['\r', '\n']).map_or(text.len(), |length| span.start + length);
         let place = Some(files::place(&name, text, span.start..span.end.min(line_end)));

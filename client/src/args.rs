@@ -40,6 +40,10 @@ pub struct SearchArgs {
     #[arg(long, help_heading = "Search")]
     no_reduce: bool,
 
+    /// Use stubborn sets from the start: fewer states, and often more time
+    #[arg(long, conflicts_with = "no_reduce", help_heading = "Search")]
+    stubborn: bool,
+
     /// Search on after an error, and keep one error per kind and place
     #[arg(long, help_heading = "Search")]
     keep_going: bool,
@@ -126,6 +130,7 @@ impl SearchArgs {
             properties: self.properties.all(),
             fair: self.fair,
             no_reduce: self.no_reduce,
+            stubborn: self.stubborn,
             keep_going: self.keep_going,
             depth: self.depth,
             interleavings: self.interleavings,

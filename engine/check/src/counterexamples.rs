@@ -11,7 +11,7 @@ use racewalk_report::{Error, ErrorKind, Options, Span};
 use racewalk_search::{Exploration, Goal, Guide, History, MAX_GOALS, Monitor, Settings, Sought, explore};
 
 use crate::replay::{Replayer, unfolded};
-use crate::stages::{UNREDUCED_STATES, Unfinished, compile};
+use crate::stages::{LESSON_STATES, UNREDUCED_STATES, Unfinished, compile};
 
 /// What tells errors apart.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -89,7 +89,12 @@ impl<'a> Tracer<'a> {
             let tests: Vec<_> =
                 self.wanted.keys().map(|&wanted| move |fault| identify(fault) == Some(wanted)).collect();
             let sought: Vec<Sought> = tests.iter().map(|test| test as Sought).collect();
-            let settings = Settings { sought: &sought, max_states: Some(UNREDUCED_STATES), ..Settings::default() };
+            let settings = Settings {
+                sought: &sought,
+                max_states: Some(UNREDUCED_STATES),
+                max_expanded: Some(LESSON_STATES),
+                ..Settings::default()
+            };
             let mut compiled = compile(interpreter, self.initial, monitor)?;
             let early = explore(&mut compiled, settings, monitor);
             self.trace_unreduced(&mut compiled, early, monitor)?;

@@ -1,6 +1,7 @@
 //! Runs one job: front end, compiler, search and replay.
 
 mod agenda;
+mod contest;
 mod counterexamples;
 mod drawings;
 mod lasso;

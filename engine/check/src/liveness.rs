@@ -121,8 +121,8 @@ impl Question<'_> {
 
         let check = &mut decision.check;
         check.reductions = plan.reductions.clone();
-        let mut space =
-            session.limited(name, Phase::Compiling, |monitor| stages::compile_plan(&plan, &initial, monitor))?;
+        let mut space = session
+            .limited(name, Phase::Compiling, |monitor| stages::compile_plan(&plan, &initial, options, monitor))?;
         let with_errors = self.property.with_errors;
         let is_sought = |fault: Fault| fault.is_violation() || with_errors && fault.takes_step();
         let patience = options.depth.is_none().then_some(session.patience / IMPATIENCE);

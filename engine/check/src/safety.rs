@@ -11,15 +11,15 @@ use racewalk_model::ir::{Model, SiteId};
 use racewalk_model::space::{Fault, StateSpace};
 use racewalk_reduce::{Plan, Reduced, without_assertions};
 use racewalk_report::{Check, Diagnostic, Error, ErrorKind, Phase, Reason, Verdict, Words};
-use racewalk_search::{Exploration, Settings, Sought, explore};
+use racewalk_search::{Exploration, Monitor, Settings, Sought, explore};
 
 use crate::agenda::StateProperty;
 use crate::counterexamples::{Identity, Tracer};
-use crate::replay;
 use crate::session::Session;
 use crate::spread::spreads;
 use crate::stages::{self, Unfinished};
 use crate::unreached::unreached;
+use crate::{contest, replay};
 
 const NAME: &str = "safety";
 const DESCRIPTION: &str = "assertions, end states and run-time errors";
@@ -135,11 +135,10 @@ impl Shared<'_> {
         let (session, name, model) = (self.session, self.name, tracer.interpreter.model());
         let plan = if self.with_safety { Plan::new(model) } else { Plan::new(&without_assertions(model)) };
         self.summary.reductions = plan.reductions.clone();
-        let mut reduced =
-            session.limited(name, Phase::Compiling, |monitor| stages::compile_plan(&plan, tracer.initial, monitor))?;
-        let found = session.limited(name, Phase::Searching, |monitor| {
-            stages::try_out(&mut reduced, settings, monitor).unwrap_or_else(|| explore(&mut reduced, settings, monitor))
-        });
+        let compile = |monitor: &Monitor| stages::compile_plan(&plan, tracer.initial, &session.job.options, monitor);
+        let reduced = session.limited(name, Phase::Compiling, compile)?;
+        let (mut reduced, found) =
+            session.limited(name, Phase::Searching, |monitor| contest::search(reduced, settings, monitor));
         self.summary.reductions = reduced.reductions();
         self.record(model, &reduced.compiled, &found, Reduced::reached);
         session.tracing(name, found.counts, |monitor| tracer.trace_reduced(&mut reduced, found, monitor))

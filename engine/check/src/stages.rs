@@ -19,6 +19,8 @@ const SECOND_TRIAL: RangeInclusive<u64> = 1 << 11..=1 << 14;
 const TRIAL_TESTS: u64 = 1 << 17;
 /// After a reduced search has found an error, a plainer one of up to this size looks for a shortest run to it.
 pub const UNREDUCED_STATES: u64 = 300_000;
+/// It has done its duty once it has finished the level in which it expands this many.
+pub const LESSON_STATES: u64 = 100_000;
 
 /// Why a stage of a check has not come to its end.
 pub enum Unfinished {
@@ -51,10 +53,16 @@ pub fn compile(interpreter: &Interpreter, initial: &State, monitor: &Monitor) ->
 }
 
 /// `initial` is the first state of the model that the plan was made for.
-pub fn compile_plan<'p>(plan: &'p Plan, initial: &State, monitor: &Monitor) -> Result<Reduced<'p>, Unfinished> {
+pub fn compile_plan<'p>(
+    plan: &'p Plan,
+    initial: &State,
+    options: &Options,
+    monitor: &Monitor,
+) -> Result<Reduced<'p>, Unfinished> {
     let interpreter = Interpreter::new(&plan.model);
     let initial = plan.abstraction(&interpreter, initial);
-    Ok(Reduced::new(plan, &interpreter, &initial, compile(&interpreter, &initial, monitor)?))
+    let reduced = Reduced::new(plan, &interpreter, &initial, compile(&interpreter, &initial, monitor)?);
+    Ok(options.stubborn.then(|| reduced.with_stubborn_sets()).flatten().unwrap_or(reduced))
 }
 
 /// Lets the reduction learn from trial searches. If one of them comes to its end, it gives that one.
@@ -71,6 +79,10 @@ pub fn try_out<'p>(
         let found =
             explore(reduced, Settings { max_states: Some(states), patience: None, alone: true, ..settings }, monitor);
         if found.limit != Some(Reason::States) {
+            return Some(found);
+        }
+        if found.counts.states < states {
+            // It has had all the effort that there is, and says nothing of what is worth testing.
             return Some(found);
         }
         let tests = reduced.learn(&found.scratches[0], found.counts.transitions, thorough);

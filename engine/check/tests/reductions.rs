@@ -110,3 +110,39 @@ fn an_explosion_names_its_cause() {
     let first = &check.spreads[0];
     assert_eq!((first.kind.as_str(), first.name.as_str(), first.place.line), ("variable", "big", 2));
 }
+
+/// Clients that each talk to a server of their own, by rendezvous.
+fn conversations(count: u32, last_answer: u32) -> String {
+    format!(
+        "chan ask[{count}] = [0] of {{ byte }}; chan tell[{count}] = [0] of {{ byte }};
+        active [{count}] proctype client() {{
+            byte answer;
+            do :: answer < 8 -> ask[_pid]!answer; tell[_pid]?answer :: else -> break od;
+            assert(answer == {last_answer})
+        }}
+        active [{count}] proctype server() {{ byte n; end: do :: ask[_pid - {count}]?n -> tell[_pid - {count}]!n + 1 od }}"
+    )
+}
+
+#[test]
+fn stubborn_sets_take_over_where_they_save_time() {
+    let small = check(&conversations(2, 8), |_| {});
+    assert_eq!(off_because(&small, "stubborn_sets").as_deref(), Some("they were not seen to pay for their cost"));
+    let large = check(&conversations(12, 8), |_| {});
+    assert_eq!((large.verdict, off_because(&large, "stubborn_sets")), (Verdict::Verified, None));
+    assert!(large.states < 100, "{large:?}");
+    assert_eq!(check(&conversations(12, 9), |_| {}).errors[0].kind, ErrorKind::Assertion);
+}
+
+#[test]
+fn stubborn_sets_take_over_where_memory_runs_out() {
+    let check = check(&conversations(12, 8), |job| job.limits.memory = Some(1 << 20));
+    assert_eq!((check.verdict, off_because(&check, "stubborn_sets")), (Verdict::Verified, None));
+}
+
+#[test]
+fn a_blocked_rival_counts_if_another_process_can_wake_it() {
+    let model = "bit x, go; active proctype Waker() { go = 1 } active proctype Rival() { go -> x = 1 }
+        active proctype Reader() { assert(x == 0) }";
+    assert_eq!(check(model, |job| job.options.stubborn = true).verdict, Verdict::Violated);
+}

@@ -5,7 +5,7 @@ use std::ops::Range;
 use racewalk_model::ir::{LocationId, Model, ProcTypeId, VarId};
 use racewalk_model::space::{Allowance, Expansion, Interruption};
 
-use crate::layout::read;
+use crate::layout::{PROCESS_COUNT, read};
 use crate::{Compiled, Scratch};
 
 /// Something in a state that has a value.
@@ -23,19 +23,33 @@ impl Compiled {
     /// The type and location of each live process, in pid order.
     #[inline]
     pub fn processes<'a>(&'a self, vector: &'a [u64]) -> impl Iterator<Item = (ProcTypeId, LocationId)> {
-        self.program
-            .processes(bytemuck::cast_slice(vector))
-            .map(|(entry, _)| (entry.proc_type, entry.location as usize))
+        let entries = self.positions(vector).map(|position| &self.program.entries[position]);
+        entries.map(|entry| (entry.proc_type, entry.location as usize))
     }
 
-    /// The bytes of a vector from the locals of a live process on.
+    /// The [`position`](Self::position) of each live process, in pid order.
     #[inline]
-    pub fn locals<'v>(&self, vector: &'v [u64], pid: usize) -> &'v [u8] {
-        let bytes = bytemuck::cast_slice(vector);
-        &bytes[self.program.occupant(bytes, &self.program.seating.slots[pid]).1.locals_at as usize..]
+    pub fn positions<'a>(&'a self, vector: &'a [u64]) -> impl Iterator<Item = usize> {
+        let bytes: &[u8] = bytemuck::cast_slice(vector);
+        self.program.seating.slots[..usize::from(bytes[PROCESS_COUNT])].iter().map(|slot| slot.position_in(bytes))
     }
 
-    /// Where a local is among the [`locals`](Self::locals) of its process.
+    /// The number of a location among those of all types.
+    pub fn position(&self, id: ProcTypeId, location: LocationId) -> usize {
+        self.program.seating.kinds[id.index()].origin as usize + location
+    }
+
+    /// One more than the highest [`position`](Self::position).
+    pub fn position_count(&self) -> usize {
+        self.program.entries.len()
+    }
+
+    /// The offset of the locals of a live process.
+    pub fn locals_at(&self, vector: &[u64], pid: usize) -> usize {
+        self.program.occupant(bytemuck::cast_slice(vector), &self.program.seating.slots[pid]).1.locals_at as usize
+    }
+
+    /// Where a local is among the locals of its process.
     pub fn local_range(&self, var: VarId) -> Range<usize> {
         let storage = self.program.layout.variables[var.index()];
         let start = storage.offset.expect("locals are stored");
@@ -45,13 +59,14 @@ impl Compiled {
     /// The elements of a local of a live process.
     pub fn local_values(&self, model: &Model, vector: &[u64], pid: usize, var: VarId) -> Vec<i32> {
         let scalar = model[var].ty.scalar;
-        self.locals(vector, pid)[self.local_range(var)]
+        bytemuck::cast_slice(vector)[self.locals_at(vector, pid)..][self.local_range(var)]
             .chunks(scalar.bytes())
             .map(|element| read(element, 0, scalar))
             .collect()
     }
 
     /// How many messages the channel with this number has, and how many it can have. `None` if there is no such channel.
+    #[inline]
     pub fn channel_fill(&self, vector: &[u64], number: i32) -> Option<(usize, usize)> {
         let bytes = bytemuck::cast_slice(vector);
         let (frame_at, queue) = self.program.channel(bytes, number)?;

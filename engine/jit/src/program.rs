@@ -108,11 +108,7 @@ impl Program {
     /// The entry and the seat of the process in a slot.
     #[inline(always)]
     pub fn occupant<'p>(&'p self, state: &[u8], slot: &'p Slot) -> (&'p Entry, &'p Seat) {
-        let stored = match state[slot.location_at..] {
-            [a, b, c, d, ..] => u32::from_le_bytes([a, b, c, d]),
-            ref last => last.iter().rev().fold(0, |stored, &byte| stored << 8 | u32::from(byte)),
-        };
-        let entry = &self.entries[slot.position(stored)];
+        let entry = &self.entries[slot.position_in(state)];
         (entry, &slot.seats[entry.proc_type.index()])
     }
 
@@ -129,6 +125,7 @@ impl Program {
         Some(Zone { id: self.following.as_ref()?.zones[entry.location as usize]?, accepting: entry.accepting })
     }
 
+    #[inline]
     pub fn process(&self, state: &[u8], pid: i32) -> Option<(&Entry, &Seat)> {
         let live = (0..i32::from(state[PROCESS_COUNT])).contains(&pid);
         live.then(|| self.occupant(state, &self.seating.slots[pid as usize]))
@@ -170,8 +167,12 @@ impl Program {
     }
 
     /// The channel with this number, and the offset of its frame.
+    #[inline]
     pub fn channel(&self, state: &[u8], number: i32) -> Option<(usize, &Queue)> {
         let mut position = (number as usize).wrapping_sub(1);
+        if let Some(global) = self.layout.frame(None).channels.get(position) {
+            return Some((0, global));
+        }
         self.channels(state).find_map(|(frame_at, channels)| {
             let found = channels.get(position).map(|queue| (frame_at, queue));
             position = position.wrapping_sub(channels.len());

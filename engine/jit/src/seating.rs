@@ -46,6 +46,14 @@ impl Slot {
     pub fn position(&self, stored: u32) -> usize {
         (stored & self.location_mask ^ self.origin) as usize
     }
+
+    /// The same for a vector, which may end before those four bytes do.
+    #[inline(always)]
+    pub fn position_in(&self, state: &[u8]) -> usize {
+        let at = self.location_at.min(state.len() - 4);
+        let bytes = state[at..].first_chunk().expect("there are four");
+        self.position(u32::from_le_bytes(*bytes) >> (8 * (self.location_at - at)))
+    }
 }
 
 /// How a process type's code finds its process.

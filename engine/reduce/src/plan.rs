@@ -10,6 +10,7 @@ use crate::order::obstacle_to_order;
 use crate::relevance::{checks_of, pinned, relevant};
 
 pub(crate) const PARTIAL_ORDER: &str = "partial_order";
+pub(crate) const STUBBORN_SETS: &str = "stubborn_sets";
 
 /// A model without the values that cannot matter, and what else may be done to its state space.
 pub struct Plan {
@@ -20,6 +21,7 @@ pub struct Plan {
     /// For each variable, whether the original ever changes it after its owner is set up.
     pub(crate) changing: Vec<bool>,
     pub(crate) reorders: bool,
+    pub(crate) allows_stubborn_sets: bool,
     /// Some process can finish, and is then left where it is.
     pub(crate) spares_removals: bool,
     /// The pids of each set of interchangeable processes.
@@ -32,7 +34,8 @@ pub struct Plan {
 }
 
 impl Plan {
-    const REDUCTIONS: [&'static str; 4] = ["dead_variables", "write_only_variables", PARTIAL_ORDER, "symmetry"];
+    const REDUCTIONS: [&'static str; 5] =
+        ["dead_variables", "write_only_variables", PARTIAL_ORDER, STUBBORN_SETS, "symmetry"];
 
     /// Analyses a model. Its claims are left out.
     pub fn new(original: &Model) -> Self {
@@ -69,6 +72,8 @@ impl Plan {
         }
         let groups = observer.map_or_else(|| interchangeable(&model), |why| Err(why.to_owned()));
         let obstacle = obstacle_to_order(&model);
+        let is_fair = model.following().is_some_and(|following| following.fair);
+        let obstacle_to_stubborn = obstacle.or(is_fair.then_some("only fair runs count"));
 
         let written = original.written_variables();
         let drops = (0..written.len()).any(|var| written[var] && !relevant[var] && !original.variables[var].internal);
@@ -76,6 +81,7 @@ impl Plan {
             (!clears).then_some("no local is dead after it has been used"),
             (!drops).then_some("every variable that is written matters"),
             obstacle,
+            obstacle_to_stubborn,
             groups.as_ref().err().map(String::as_str),
         ];
         let reductions =
@@ -86,6 +92,7 @@ impl Plan {
             reductions,
             changing,
             reorders: obstacle.is_none(),
+            allows_stubborn_sets: obstacle_to_stubborn.is_none(),
             spares_removals: resting_places.is_some() && original.proc_types.iter().any(ProcType::can_exit),
             groups,
             forgotten_globals,
@@ -106,6 +113,7 @@ impl Plan {
             reductions: Self::all_off(why),
             changing: Vec::new(),
             reorders: false,
+            allows_stubborn_sets: false,
             spares_removals: false,
             groups: Vec::new(),
             forgotten_globals: Vec::new(),

@@ -13,7 +13,7 @@ use racewalk_model::ir::{LocationId, ProcTypeId};
 use racewalk_model::lasso::Lasso;
 use racewalk_model::space::{Allowance, Fault, Interruption, StateSpace};
 
-use crate::order::{Cache, Independence};
+use crate::order::{Cache, Scene};
 use crate::space::{Reduced, Scratch};
 
 /// The most steps that one successor takes while it settles, in all its branches.
@@ -37,8 +37,10 @@ pub struct Settling {
     current: Vec<u64>,
     processes: Vec<(ProcTypeId, LocationId)>,
     lasso: Lasso<Vec<u64>>,
-    /// By type and location.
-    experience: Vec<Vec<Experience>>,
+    /// By position.
+    experience: Vec<Experience>,
+    /// How many steps have been taken that needed a stubborn set.
+    stubborn_steps: u64,
     /// How many tests and steps there have been in this expansion.
     pub work: u64,
 }
@@ -83,7 +85,8 @@ impl Reduced<'_> {
             processes: Vec::new(),
             lasso: Lasso::default(),
             work: 0,
-            experience: self.promising.iter().map(|locations| vec![Experience::default(); locations.len()]).collect(),
+            experience: vec![Experience::default(); self.promising.len()],
+            stubborn_steps: 0,
         }
     }
 
@@ -91,12 +94,12 @@ impl Reduced<'_> {
     /// this many transitions. Testing less is always sound. Only a `thorough` trial shows that a test seldom succeeds.
     /// It gives the number of tests that have failed.
     pub fn learn(&mut self, scratch: &Scratch, transitions: u64, thorough: bool) -> u64 {
-        let experiences = || scratch.settling.experience.iter().flatten();
-        for (promising, experience) in self.promising.iter_mut().flatten().zip(experiences()) {
+        let experiences = || scratch.settling.experience.iter();
+        for (promising, experience) in self.promising.iter_mut().zip(experiences()) {
             *promising &=
                 !(experience.ran_away || thorough && experience.successes * WORTHWHILE_ODDS < experience.failures);
         }
-        for (price, experience) in self.prices.iter_mut().flatten().zip(experiences()) {
+        for (price, experience) in self.prices.iter_mut().zip(experiences()) {
             if thorough && experience.successes + experience.failures == 0 {
                 *price = UNTRIED_STEP;
             }
@@ -105,10 +108,18 @@ impl Reduced<'_> {
         {
             self.independence = None;
         }
+        self.is_stubborn &= !thorough || scratch.settling.stubborn_steps * WORTHWHILE_ODDS >= transitions;
         experiences().map(|experience| experience.failures).sum()
     }
 
+    /// False if settling would surely leave a successor as it is.
     #[inline(always)]
+    pub(crate) fn may_settle(&self, successor: &[u64]) -> bool {
+        // It looks at them all, since that is cheaper than a branch for each.
+        self.independence.is_some()
+            && self.compiled.positions(successor).fold(false, |any, position| any | self.promising[position])
+    }
+
     pub(crate) fn settle(
         &self,
         settling: &mut Settling,
@@ -116,65 +127,54 @@ impl Reduced<'_> {
         allowance: &dyn Allowance,
         mut event: impl FnMut(Event),
     ) -> Result<(), Interruption> {
-        let promising = |(id, location): (ProcTypeId, LocationId)| self.promising[id.index()][location];
-        match &self.independence {
-            Some(independence) if self.compiled.processes(successor).any(promising) => {
-                self.settle_slowly(independence, settling, successor, allowance, event)
-            }
-            _ => {
-                event(Event::Passes(&Origin::default(), successor));
-                event(Event::Stays(&Origin::default(), successor));
-                Ok(())
-            }
-        }
-    }
-
-    fn settle_slowly(
-        &self,
-        independence: &Independence,
-        settling: &mut Settling,
-        successor: &[u64],
-        allowance: &dyn Allowance,
-        mut event: impl FnMut(Event),
-    ) -> Result<(), Interruption> {
-        let Settling { single, cache, open, origins, current, processes, lasso, experience, work } = settling;
-        let words = successor.len();
+        let Settling { single, cache, open, origins, current, processes, lasso, experience, stubborn_steps, work } =
+            settling;
+        let (words, compiled) = (successor.len(), &self.compiled);
         open.clear();
-        open.extend_from_slice(successor);
         origins.clear();
-        origins.push(Origin::default());
-        let (mut steps_left, mut branches) = (SETTLING_STEPS, 1);
-        'open: while let Some(origin) = origins.pop() {
+        current.clear();
+        current.extend_from_slice(successor);
+        let (mut origin, mut steps_left, mut branches) = (Origin::default(), SETTLING_STEPS, 1);
+        'states: loop {
             let depth = origin.steps;
-            current.clear();
-            current.extend(open.drain(origins.len() * words..));
             event(Event::Passes(&origin, current));
             let in_cycle = depth > UNSUSPECTED_STEPS
                 && lasso.closes((depth - UNSUSPECTED_STEPS) as u64, |mark| mark == current, || current.clone());
-            cache.begin_state();
             processes.clear();
-            processes.extend(self.compiled.processes(current));
+            processes.extend(compiled.processes(current).filter(|_| self.independence.is_some()));
             for (pid, &(id, location)) in processes.iter().enumerate().rev() {
+                let position = compiled.position(id, location);
+                let Some(independence) = self.independence.as_ref().filter(|_| self.promising[position]) else {
+                    continue;
+                };
                 // Finished processes can pile up, and only the youngest can go.
-                let waits_to_go = pid + 1 < processes.len() && self.exits[id.index()] == Some(location);
-                if waits_to_go || !self.promising[id.index()][location] {
+                if pid + 1 < processes.len() && self.exits[id.index()] == Some(location) {
                     continue;
                 }
-                let experience = &mut experience[id.index()][location];
+                let (experience, scene) = (&mut experience[position], Scene { compiled, vector: current, processes });
                 *work += 1;
-                if !independence.holds(&self.compiled, cache, current, processes, pid) {
+                let is_ample = independence.holds(cache, scene, pid);
+                let mut is_blocked = |other: usize| {
+                    *work += 1;
+                    let steps = compiled.expand_process(single, current, other, allowance)?;
+                    steps.faults.iter().for_each(|&(_, fault)| event(Event::Fails(fault)));
+                    Ok(steps.successors.is_empty() && steps.faults.is_empty())
+                };
+                if !(is_ample
+                    || self.is_stubborn && independence.holds_with_blocked(cache, scene, pid, &mut is_blocked)?)
+                {
                     experience.failures += 1;
                     continue;
                 }
                 *work += 1;
-                let steps = self.compiled.expand_process(single, current, pid, allowance)?;
+                let steps = compiled.expand_process(single, current, pid, allowance)?;
                 steps.faults.iter().for_each(|&(_, fault)| event(Event::Fails(fault)));
-                let count = steps.successors.len() / words;
-                if count == 0 {
+                let Some(others) = steps.successors.len().checked_sub(words) else {
                     experience.failures += 1;
                     continue;
-                }
-                if branches + count - 1 > BRANCHES {
+                };
+                let choices = if others == 0 { 0 } else { others / words };
+                if branches + choices > BRANCHES {
                     experience.ran_away = true;
                     continue;
                 }
@@ -183,15 +183,21 @@ impl Reduced<'_> {
                     break;
                 }
                 experience.successes += 1;
-                (steps_left, branches) =
-                    (steps_left.saturating_sub(self.prices[id.index()][location]), branches + count - 1);
-                open.extend_from_slice(steps.successors);
-                let movers = origin.movers | Duties::turn_of(pid);
-                origins.resize(origins.len() + count, Origin { steps: depth + 1, pid, movers });
-                continue 'open;
+                *stubborn_steps += u64::from(!is_ample);
+                (steps_left, branches) = (steps_left.saturating_sub(self.prices[position]), branches + choices);
+                origin = Origin { steps: depth + 1, pid, movers: origin.movers | Duties::turn_of(pid) };
+                current.copy_from_slice(&steps.successors[others..]);
+                if choices > 0 {
+                    open.extend_from_slice(&steps.successors[..others]);
+                    origins.resize(origins.len() + choices, origin);
+                }
+                continue 'states;
             }
             event(Event::Stays(&origin, current));
+            let Some(next) = origins.pop() else { return Ok(()) };
+            origin = next;
+            current.copy_from_slice(&open[origins.len() * words..]);
+            open.truncate(origins.len() * words);
         }
-        Ok(())
     }
 }

@@ -6,13 +6,13 @@ use std::sync::Arc;
 use racewalk_jit::Compiled;
 use racewalk_model::duties::Duties;
 use racewalk_model::interp::{Interpreter, State};
-use racewalk_model::ir::{LocationId, SiteId};
+use racewalk_model::ir::{LocationId, ProcTypeId, SiteId};
 use racewalk_model::space::{Allowance, Expansion, Fault, Followed, Interruption, StateSpace, Zone};
 use racewalk_report::Reduction;
 
 use crate::identity::{exit_location, sort_processes};
 use crate::order::Independence;
-use crate::plan::{PARTIAL_ORDER, Plan};
+use crate::plan::{PARTIAL_ORDER, Plan, STUBBORN_SETS};
 use crate::settle::{Event, Settling};
 
 /// The bytes of successors that need no reservation.
@@ -27,10 +27,12 @@ pub struct Reduced<'a> {
     pub(crate) independence: Option<Arc<Independence<'a>>>,
     /// The bytes of each process of each interchangeable set.
     groups: Vec<Vec<Range<usize>>>,
-    /// By type and location, whether a process that stands there is tested for independence.
-    pub(crate) promising: Vec<Vec<bool>>,
-    /// By type and location, how many of a successor's steps one from there takes.
-    pub(crate) prices: Vec<Vec<usize>>,
+    /// By position, whether a process that stands there is tested for independence.
+    pub(crate) promising: Vec<bool>,
+    /// By position, how many of a successor's steps one from there takes.
+    pub(crate) prices: Vec<usize>,
+    /// A process that is not independent may still be, once it is taken into account who is blocked.
+    pub(crate) is_stubborn: bool,
     /// By type, the location from which a process is removed.
     pub(crate) exits: Vec<Option<LocationId>>,
 }
@@ -53,11 +55,15 @@ impl<'a> Reduced<'a> {
             plan.reorders.then(|| Arc::new(Independence::new(interpreter, initial, &plan.changing, &compiled)));
         let bytes =
             |pids: &Vec<usize>| pids.iter().map(|&pid| compiled.process_bytes(pid, plan.model.initial[pid])).collect();
-        let locations = plan.model.proc_types.iter().map(|proc_type| proc_type.locations.iter());
-        let promising = locations.map(|of_type| of_type.map(|location| !location.edges.is_empty()).collect()).collect();
-        let prices = plan.model.proc_types.iter().map(|proc_type| vec![1; proc_type.locations.len()]).collect();
+        let mut promising = vec![false; compiled.position_count()];
+        for (proc_type, id) in plan.model.proc_types.iter().zip((0..).map(ProcTypeId)) {
+            for (at, location) in proc_type.locations.iter().enumerate() {
+                promising[compiled.position(id, at)] = !location.edges.is_empty();
+            }
+        }
         Self {
-            prices,
+            prices: vec![1; promising.len()],
+            is_stubborn: false,
             groups: plan.groups.iter().map(bytes).collect(),
             compiled,
             plan,
@@ -70,15 +76,30 @@ impl<'a> Reduced<'a> {
     /// The plan's reductions, as they stand after what has been learnt.
     pub fn reductions(&self) -> Vec<Reduction> {
         let mut reductions = self.plan.reductions.clone();
-        for reduction in reductions.iter_mut().filter(|reduction| reduction.name == PARTIAL_ORDER && !self.reorders()) {
-            reduction.off_because.get_or_insert_with(|| "a trial search found too few independent steps".to_owned());
+        for reduction in reductions.iter_mut().filter(|reduction| reduction.off_because.is_none()) {
+            let why = match reduction.name.as_str() {
+                PARTIAL_ORDER | STUBBORN_SETS if !self.reorders() => "a trial search found too few independent steps",
+                STUBBORN_SETS if !self.is_stubborn => "they were not seen to pay for their cost",
+                _ => continue,
+            };
+            reduction.off_because = Some(why.to_owned());
         }
         reductions
+    }
+
+    /// The same space with stubborn sets, if they are sound for it. It should have learnt nothing yet.
+    pub fn with_stubborn_sets(&self) -> Option<Self> {
+        self.plan.allows_stubborn_sets.then(|| Self { is_stubborn: true, ..self.clone() })
     }
 
     /// Whether any steps are put in a fixed order.
     pub fn reorders(&self) -> bool {
         self.independence.is_some()
+    }
+
+    /// Whether it looks for stubborn sets.
+    pub fn is_stubborn(&self) -> bool {
+        self.is_stubborn && self.reorders()
     }
 
     /// Whether each step of the model is an edge, so that a shortest run here is one there.
@@ -155,12 +176,18 @@ impl StateSpace for Reduced<'_> {
         ends.clear();
         faults.clear();
         neglected.clear();
-        let mut unsettled_neglect = unreduced.neglected.iter();
         faults.extend_from_slice(unreduced.faults);
-        let (words, mut start) = (self.words(), 0);
+        // Most successors stay as they are, and are copied many at a time. `copied` is where those that wait begin.
+        let (words, mut at, mut edge, mut copied) = (self.words(), 0, 0, 0);
         for (position, &end) in unreduced.ends.iter().enumerate() {
-            for successor in unreduced.successors[std::mem::replace(&mut start, end)..end].chunks_exact(words) {
-                let neglect = unsettled_neglect.next();
+            while at < end {
+                let (successor, neglect) = (&unreduced.successors[at..][..words], unreduced.neglected.get(edge));
+                (at, edge) = (at + words, edge + 1);
+                if !self.may_settle(successor) {
+                    neglected.extend(neglect);
+                    continue;
+                }
+                successors.extend_from_slice(&unreduced.successors[std::mem::replace(&mut copied, at)..at - words]);
                 self.settle(settling, successor, allowance, |event| match event {
                     Event::Passes(..) => {}
                     Event::Fails(fault) if faults.last() == Some(&(position, fault)) => {}
@@ -170,14 +197,12 @@ impl StateSpace for Reduced<'_> {
                         neglected.extend(neglect.map(|&neglect| neglect - origin.movers));
                     }
                 })?;
-                let owed = (2 * size_of_val(successors.as_slice())).saturating_sub(FREE_BYTES + *reserved);
-                if owed > 0 && (!allowance.reserve(owed) || allowance.should_stop()) {
-                    return Err(Interruption::Refused);
-                }
-                *reserved += owed;
+                pay_for(successors.len(), reserved, allowance)?;
             }
-            ends.push(successors.len());
+            ends.push(successors.len() + end - copied);
         }
+        pay_for(successors.len() + at - copied, reserved, allowance)?;
+        successors.extend_from_slice(&unreduced.successors[copied..]);
         if !self.groups.is_empty() {
             successors.chunks_exact_mut(words).for_each(|successor| self.sort(successor));
         }
@@ -188,6 +213,17 @@ impl StateSpace for Reduced<'_> {
         self.compiled.widen(&mut scratch.whole);
         self.compiled.widen(&mut scratch.settling.single);
     }
+}
+
+/// Reserves enough for a buffer of this many words to double.
+#[inline(always)]
+fn pay_for(words: usize, reserved: &mut usize, allowance: &dyn Allowance) -> Result<(), Interruption> {
+    let owed = (2 * 8 * words).saturating_sub(FREE_BYTES + *reserved);
+    if owed > 0 && (!allowance.reserve(owed) || allowance.should_stop()) {
+        return Err(Interruption::Refused);
+    }
+    *reserved += owed;
+    Ok(())
 }
 
 impl Followed for Reduced<'_> {

@@ -73,6 +73,8 @@ pub struct Options {
     pub fair: bool,
     /// Search the unreduced state space.
     pub no_reduce: bool,
+    /// Use stubborn sets from the start, without waiting for them to pay.
+    pub stubborn: bool,
     /// Show a reduced search's own traces, without looking for shorter ones in a second search.
     pub quick_traces: bool,
     /// Search on after an error, and keep one error per kind and place.

@@ -135,7 +135,7 @@ pub struct Interleavings {
 /// A way to store fewer states.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Reduction {
-    /// `dead_variables`, `write_only_variables`, `partial_order` or `symmetry`.
+    /// `dead_variables`, `write_only_variables`, `partial_order`, `stubborn_sets` or `symmetry`.
     pub name: String,
     /// Why it was not used, if it was not.
     pub off_because: Option<String>,

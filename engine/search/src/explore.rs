@@ -9,6 +9,10 @@ use crate::levels::Search;
 use crate::probe::{DeepError, PROBE_SHARE, probe};
 use crate::{Budget, Counts, History, Monitor};
 
+/// The effort at which a rival first gets its turn, and by what factor that grows.
+const FIRST_RIVALRY: u64 = 1 << 25;
+const RIVALRY_GROWTH: u64 = 8;
+
 /// A test for the errors that answer one question.
 pub type Sought<'a> = &'a (dyn Fn(Fault) -> bool + Sync);
 
@@ -24,6 +28,13 @@ pub struct Settings<'a> {
     /// After this much effort, and again whenever it has doubled, look for a [`DeepError`] that is sought. A unit is
     /// about two nanoseconds of one core.
     pub patience: Option<u64>,
+    /// Stop before a level once more states than this have been expanded, as at the limit on states.
+    pub max_expanded: Option<u64>,
+    /// The same for effort.
+    pub max_effort: Option<u64>,
+    /// Another way to the same answer. As the search grows, this is called with a small share of its effort. The search
+    /// stops if it says that it has the answer.
+    pub rival: Option<&'a (dyn Fn(u64) -> bool + Sync)>,
     /// Expand on one thread, so that what is left in the scratch space does not depend on timing either.
     pub alone: bool,
 }
@@ -70,7 +81,19 @@ pub fn explore<S: StateSpace + Clone>(space: &mut S, settings: Settings, monitor
         Err(reason) => return Exploration::not_begun(reason, &monitor.budget),
     };
     let (mut deep, mut patience): (Vec<DeepError<S>>, u64) = (Vec::new(), settings.patience.unwrap_or(u64::MAX));
+    let mut rivalry = FIRST_RIVALRY;
     let ended = search.run(settings.depth, |search| {
+        if settings.max_effort.is_some_and(|most| search.effort > most)
+            || settings.max_expanded.is_some_and(|most| search.expanded() > most)
+        {
+            return Err(Reason::States);
+        }
+        if let Some(rival) = settings.rival.filter(|_| search.effort >= rivalry) {
+            rivalry = search.effort.saturating_mul(RIVALRY_GROWTH);
+            if rival(search.effort / PROBE_SHARE) {
+                return Ok(false);
+            }
+        }
         loop {
             let known = || search.faults.keys().chain(deep.iter().flat_map(|deep| &deep.faults));
             let open = || settings.sought.iter().filter(|sought| !known().any(|&fault| sought(fault)));

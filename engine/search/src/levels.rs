@@ -108,6 +108,11 @@ impl<'a, S: StateSpace> Search<'a, S> {
         Ok(())
     }
 
+    /// How many states are in the levels before the current one.
+    pub fn expanded(&mut self) -> u64 {
+        self.counts.states - (self.current.words() / self.visited.codec.width()) as u64
+    }
+
     /// Gives up the visited set. `ended` is what [`run`](Self::run) has given.
     pub fn finish(mut self, ended: Result<(), Reason>) -> Exploration<S> {
         let limit = ended.err();

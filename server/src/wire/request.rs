@@ -44,7 +44,8 @@ fn defines(defines: Vec<v1::Define>) -> Vec<Define> {
 }
 
 fn options(options: v1::Options) -> Result<Options, String> {
-    let v1::Options { properties, no_reduce, keep_going, depth, fair, interleavings, purpose: wanted } = options;
+    let v1::Options { properties, no_reduce, stubborn, keep_going, depth, fair, interleavings, purpose: wanted } =
+        options;
     if properties.len() > MAX_PROPERTIES {
         return Err(format!("a job can ask for at most {MAX_PROPERTIES} properties"));
     }
@@ -53,7 +54,17 @@ fn options(options: v1::Options) -> Result<Options, String> {
         return Err("a check as SPIN's verifier cannot be combined with other properties".to_owned());
     }
     let purpose = wanted.map_or(Ok(Purpose::Check), purpose)?;
-    Ok(Options { purpose, properties, fair, no_reduce, keep_going, depth, interleavings, quick_traces: false })
+    Ok(Options {
+        purpose,
+        properties,
+        fair,
+        no_reduce,
+        stubborn,
+        keep_going,
+        depth,
+        interleavings,
+        quick_traces: false,
+    })
 }
 
 fn purpose(purpose: v1::options::Purpose) -> Result<Purpose, String> {

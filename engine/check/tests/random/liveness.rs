@@ -42,11 +42,13 @@ fn verdicts(source: &str, graph: &Graph, property: &Property, formula: &Formula)
     // Where a run is cut short, the slow checker can tell only that a whole other run breaks the property.
     let agrees =
         |found: Verdict, fair: bool| found == verdict(fair) || graph.has_run_time_errors && !broken[usize::from(fair)];
-    for (fair, no_reduce) in [(false, false), (false, true), (true, false), (true, true)] {
+    let plain = [(false, false), (false, true), (true, false), (true, true)].map(|(fair, off)| (fair, off, false));
+    for (fair, no_reduce, stubborn) in plain.into_iter().chain([(false, false, true)]) {
         let options = Options {
             properties: vec![property.clone()],
             fair,
             no_reduce,
+            stubborn,
             quick_traces: !source.len().is_multiple_of(3),
             ..Options::default()
         };
@@ -54,7 +56,7 @@ fn verdicts(source: &str, graph: &Graph, property: &Property, formula: &Formula)
         let if_fair = check.errors.first().and_then(|error| error.cycle.as_ref()?.verdict_if_fair);
         if !agrees(check.verdict, fair) || if_fair.is_some_and(|found| !agrees(found, true)) {
             return Err(format!(
-                "verdict: {:?} and {if_fair:?} for {property:?}, fair {fair}, unreduced {no_reduce}",
+                "verdict: {:?} and {if_fair:?} for {property:?}, fair {fair}, unreduced {no_reduce}, stubborn {stubborn}",
                 check.verdict
             ));
         }

@@ -2,11 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use racewalk_report::{Check, ErrorKind};
+use racewalk_report::{Check, ErrorKind, Job, Options};
 
 use crate::{Comparison, check, check_with, translate};
 
-/// Both find the same errors and reach the same statements, and every reduced run replays.
+/// With stubborn sets and without, both find the same errors and reach the same statements, and every reduced run replays.
 pub fn compare(source: &str) -> Comparison {
     if translate(source).is_err() {
         return Comparison::Skipped("rejected");
@@ -16,12 +16,21 @@ pub fn compare(source: &str) -> Comparison {
         Ok(check) => check,
         Err(failure) => return Comparison::Different(failure),
     };
+    match against(source, &unreduced, true) {
+        Comparison::Different(difference) => Comparison::Different(format!("stubborn {difference}")),
+        _ => against(source, &unreduced, false),
+    }
+}
+
+fn against(source: &str, unreduced: &Check, stubborn: bool) -> Comparison {
     // With no second search, each trace has to come from the reduced one.
-    let reduced = match check_with(source, |job| (job.options.no_reduce, job.options.quick_traces) = (false, true)) {
+    let adjust =
+        |job: &mut Job| job.options = Options { no_reduce: false, quick_traces: true, stubborn, ..job.options.clone() };
+    let reduced = match check_with(source, adjust) {
         Ok(check) => check,
         Err(failure) => return Comparison::Different(failure),
     };
-    let (all, kept) = (errors(&unreduced), errors(&reduced));
+    let (all, kept) = (errors(unreduced), errors(&reduced));
     // An endless step replaces its process's other steps, and so decides what else is reachable.
     let is_endless =
         |errors: &BTreeSet<(ErrorKind, u32, u32)>| errors.iter().any(|error| error.0 == ErrorKind::EndlessAtomic);

@@ -73,14 +73,17 @@ impl Scratch {
         self.expansion(allowance)
     }
 
+    #[inline(always)]
     fn take_input(&mut self, program: &Program, states: &[u64]) {
         self.begin(program);
         self.unseated = None;
-        self.input.clear();
-        self.input.extend_from_slice(states);
-        self.input.extend_from_slice(&[0; SLACK / 8]);
+        if self.input.len() < states.len() + SLACK / 8 {
+            self.input.resize(states.len() + SLACK / 8, 0);
+        }
+        self.input[..states.len()].copy_from_slice(states);
     }
 
+    #[inline(always)]
     fn expansion(&mut self, allowance: &dyn Allowance) -> Result<Expansion<'_>, Interruption> {
         if self.unseated.is_some() {
             return Err(Interruption::Outgrown);
@@ -286,6 +289,7 @@ impl Scratch {
     }
 
     /// Reserves what the buffers hold, and enough for them to double before the next look.
+    #[inline]
     fn pay_for_buffers(&mut self, allowance: &dyn Allowance) -> Result<(), Interruption> {
         let held = (self.successors.len() + self.deferred_vectors.len()) * 8
             + self.deferred.len() * size_of::<Deferred>()

@@ -156,10 +156,22 @@ impl Scratch {
     }
 
     /// Empties the buffers and fits them to the program's vectors.
+    #[inline(always)]
     fn begin(&mut self, program: &Program) {
         assert_eq!(self.reached_sites.len(), program.sites, "scratch space of another program");
-        let words = program.seating.words();
         self.program = program;
+        if self.stride != program.seating.words() * 8 {
+            self.fit(program);
+        }
+        self.ends.clear();
+        self.faults.clear();
+        self.deferred.clear();
+        self.cursor = self.successors.as_mut_ptr().cast();
+    }
+
+    #[cold]
+    fn fit(&mut self, program: &Program) {
+        let words = program.seating.words();
         self.stride = words * 8;
         self.resumed.resize(words + SLACK / 8, 0);
         self.trial_vector.resize(words + SLACK / 8, 0);
@@ -167,9 +179,6 @@ impl Scratch {
         self.message = self.message_fields.as_mut_ptr();
         self.reached = self.reached_sites.as_mut_ptr();
         self.taken = self.taken_counts.as_mut_ptr();
-        self.ends.clear();
-        self.faults.clear();
-        self.deferred.clear();
         self.place_cursor(program, 0);
     }
 

@@ -22,7 +22,14 @@ pub struct Footprint {
     pub future: Access,
     /// What others must never do, for the steps from here to be independent of theirs.
     pub rivals: Access,
+    /// What others must never do, for a process that is blocked here to stay blocked.
+    pub wakers: Access,
+    /// Both of those depend on these too.
     pub gates: Vec<Gate>,
+    /// The rendezvous channels on which it may answer.
+    pub listens: u64,
+    /// After an answer, its step may go on to another rendezvous.
+    pub relays: bool,
 }
 
 /// A channel that a step needs. If it is not ready, the other end matters too.
@@ -103,15 +110,18 @@ impl<'a> Analysis<'a> {
         let mut locations: Vec<Footprint> = Vec::new();
         for (index, location) in proc_type.locations.iter().enumerate() {
             let mut step = touch(index, true);
-            let future = step.uses;
+            let (future, mut wakers, mut relays) = (step.uses, self.wakers(id, known, location), false);
             for edge in location.edges.iter().filter(|edge| edge.then != Then::Release) {
                 step.absorb(&onward[edge.target]);
+                relays |= onward[edge.target].hands_over && matches!(edge.trigger, Trigger::Receive(_));
             }
             if step.hands_over && step.uses.writes & special::BIRTHS != 0 {
                 // The receiver may be a process that this very step starts, and then its moves are part of the step.
                 step.rivals = Access { reads: !0, writes: !0, offers: !0, ..Access::any_use_of(!0) };
+                (wakers, relays) = (step.rivals, true);
             }
-            locations.push(Footprint { future, rivals: step.rivals, gates: step.gates });
+            let listens = self.listens(known, location);
+            locations.push(Footprint { future, rivals: step.rivals, wakers, gates: step.gates, listens, relays });
         }
         proc_type.settle_backwards(|location, edge| {
             let (before, rest) = (locations[location].future, locations[edge.target].future);
@@ -149,6 +159,20 @@ impl<'a> Analysis<'a> {
             }
         }
         touch
+    }
+
+    /// What can change whether any of a location's edges is executable.
+    fn wakers(&self, id: ProcTypeId, known: Known, location: &Location) -> Access {
+        let mut touch = Touch::default();
+        self.model()[id].provided.iter().for_each(|(_, provided)| self.add_expr(known, provided, &mut touch));
+        for edge in &location.edges {
+            // A rendezvous send has its effects before it makes its offer.
+            let effects = edge.effects.iter().filter(|_| matches!(edge.trigger, Trigger::Send(_)));
+            let tested = edge.demands.iter().map(|demand| &demand.holds).chain(edge.trigger.operands());
+            tested.chain(effects.flat_map(Effect::operands)).for_each(|expr| self.add_expr(known, expr, &mut touch));
+            self.add_trigger(id, known, edge, true, false, &mut touch);
+        }
+        touch.rivals
     }
 
     fn add_expr(&self, known: Known, expr: &Expr, touch: &mut Touch) {

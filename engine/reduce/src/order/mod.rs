@@ -10,6 +10,7 @@
 mod access;
 mod footprint;
 mod resources;
+mod stubborn;
 mod watched;
 
 use std::collections::HashMap;
@@ -20,7 +21,7 @@ use racewalk_model::interp::{Interpreter, State};
 use racewalk_model::ir::{LocationId, ProcTypeId, VarId};
 
 use self::access::{Access, special};
-use self::footprint::{Analysis, Footprints, Need};
+use self::footprint::{Analysis, Footprint, Footprints, Gate, Need};
 use self::resources::{Known, Resources, channel_bit};
 pub use self::watched::obstacle_to_order;
 
@@ -43,6 +44,21 @@ pub struct Independence<'a> {
     watcher: Access,
 }
 
+/// A state, with the type and location of each of its processes.
+#[derive(Clone, Copy)]
+pub struct Scene<'s> {
+    pub compiled: &'s Compiled,
+    pub vector: &'s [u64],
+    pub processes: &'s [(ProcTypeId, LocationId)],
+}
+
+impl Scene<'_> {
+    /// A neighbour is the likeliest rival, so it comes first.
+    fn others(self, pid: usize) -> impl Iterator<Item = usize> {
+        (pid + 1..self.processes.len()).chain((0..pid).rev())
+    }
+}
+
 /// One thread's footprints, by type, pid and the bytes of the locals that they depend on.
 #[derive(Default)]
 pub struct Cache {
@@ -50,24 +66,14 @@ pub struct Cache {
     locations: usize,
     /// By pid, the entry that was used last. It is nearly always right again.
     recent: Vec<Option<Recent>>,
-    /// Counts the states that have been looked at.
-    state: u64,
 }
 
 #[derive(Clone)]
 struct Recent {
     proc_type: ProcTypeId,
-    bytes: Vec<u8>,
+    /// The bytes that it depends on, each with its offset in a vector.
+    bytes: Vec<(usize, u8)>,
     footprints: Arc<Footprints>,
-    /// The last state in which it was found to be right.
-    confirmed: u64,
-}
-
-impl Cache {
-    /// Says that the tests to come are about another state.
-    pub fn begin_state(&mut self) {
-        self.state += 1;
-    }
 }
 
 impl<'a> Independence<'a> {
@@ -89,86 +95,69 @@ impl<'a> Independence<'a> {
     }
 
     /// Whether the steps of one of the `processes` of a state commute with whatever the others do before it moves.
-    pub fn holds(
-        &self,
-        compiled: &Compiled,
-        cache: &mut Cache,
-        vector: &[u64],
-        processes: &[(ProcTypeId, LocationId)],
-        pid: usize,
-    ) -> bool {
-        let (id, location) = processes[pid];
-        let own = &self.footprints(compiled, cache, vector, pid, id).locations[location];
-        let mut rivals = own.rivals;
-        if rivals.meets(&self.watcher) {
-            return false;
+    #[inline]
+    pub fn holds(&self, cache: &mut Cache, scene: Scene, pid: usize) -> bool {
+        let own = self.footprint(cache, scene, pid);
+        let other_ends = Access { sends: own.rivals.receives, receives: own.rivals.sends, ..Access::default() };
+        let Some(rivals) = self.in_scene(scene, own.rivals, &own.gates) else { return false };
+        let commutes = rivals == Access::default()
+            || scene.others(pid).all(|other| !self.may_disturb(cache, scene, other, pid, &rivals));
+        if !commutes || !self.analysis.fair || other_ends == Access::default() {
+            return commutes;
         }
-        let other_ends = Access { sends: rivals.receives, receives: rivals.sends, ..Access::default() };
-        for gate in &own.gates {
-            let Some((length, capacity)) = compiled.channel_fill(vector, gate.channel) else { return false };
+        // Early sends could keep a channel from ever being empty. A receiver that always loses to another would then be
+        // ready all the time, and a fair run would look unfair. The same goes for early receives.
+        let users = (0..scene.processes.len()).map(|other| {
+            let future = self.footprint(cache, scene, other).future;
+            usize::from(other_ends.meets(&future)) * (1 + usize::from(future.writes & special::BIRTHS != 0))
+        });
+        users.sum::<usize>() <= 1
+    }
+
+    /// Adds to `rivals` the other end of each channel that is not ready. `None` means that they are beyond testing.
+    #[inline(always)]
+    fn in_scene(&self, scene: Scene, mut rivals: Access, gates: &[Gate]) -> Option<Access> {
+        if rivals.meets(&self.watcher) {
+            return None;
+        }
+        for gate in gates {
+            let (length, capacity) = scene.compiled.channel_fill(scene.vector, gate.channel)?;
             match gate.needs {
                 Need::Room if length == capacity => rivals.receives |= channel_bit(gate.channel),
                 Need::Message if length == 0 => rivals.sends |= channel_bit(gate.channel),
                 _ => {}
             }
         }
-        // A neighbour is the likeliest rival.
-        let commutes = rivals == Access::default()
-            || (pid + 1..processes.len()).chain((0..pid).rev()).all(|other| {
-                let (id, location) = processes[other];
-                let theirs = self.footprints(compiled, cache, vector, other, id);
-                !(rivals.meets(&theirs.locations[location].future) || other > pid && rivals.meets(&theirs.removal))
-            });
-        if !commutes || !self.analysis.fair || other_ends == Access::default() {
-            return commutes;
-        }
-        // Early sends could keep a channel from ever being empty. A receiver that always loses to another would then be
-        // ready all the time, and a fair run would look unfair. The same goes for early receives.
-        let users = processes.iter().enumerate().map(|(other, &(id, location))| {
-            let future = self.footprints(compiled, cache, vector, other, id).locations[location].future;
-            usize::from(other_ends.meets(&future)) * (1 + usize::from(future.writes & special::BIRTHS != 0))
-        });
-        users.sum::<usize>() <= 1
+        Some(rivals)
     }
 
-    #[inline]
-    fn footprints<'c>(
-        &self,
-        compiled: &Compiled,
-        cache: &'c mut Cache,
-        vector: &[u64],
-        pid: usize,
-        id: ProcTypeId,
-    ) -> &'c Footprints {
-        let key = || {
-            let locals = compiled.locals(vector, pid);
-            self.key_offsets[id.index()].iter().map(|&offset| &locals[offset])
-        };
-        if cache.recent.len() <= pid {
-            cache.recent.resize(pid + 1, None);
-        }
+    /// Whether a process may do one of `rivals` while that with `pid` stands still.
+    #[inline(always)]
+    fn may_disturb(&self, cache: &mut Cache, scene: Scene, other: usize, pid: usize, rivals: &Access) -> bool {
+        let (id, location) = scene.processes[other];
+        let theirs = self.footprints(cache, scene, other, id);
+        rivals.meets(&theirs.locations[location].future) || other > pid && rivals.meets(&theirs.removal)
+    }
+
+    #[inline(always)]
+    fn footprint<'c>(&self, cache: &'c mut Cache, scene: Scene, pid: usize) -> &'c Footprint {
+        let (id, location) = scene.processes[pid];
+        &self.footprints(cache, scene, pid, id).locations[location]
+    }
+
+    #[inline(always)]
+    fn footprints<'c>(&self, cache: &'c mut Cache, scene: Scene, pid: usize, id: ProcTypeId) -> &'c Footprints {
+        let vector: &[u8] = bytemuck::cast_slice(scene.vector);
         let is_right =
-            |recent: &Recent| recent.confirmed == cache.state || recent.proc_type == id && key().eq(&recent.bytes);
-        if !cache.recent[pid].as_ref().is_some_and(is_right) {
-            let bytes: Vec<u8> = key().copied().collect();
-            let footprints = self.look_up(compiled, cache, vector, pid, id, bytes.clone());
-            cache.recent[pid] = Some(Recent { proc_type: id, bytes, footprints, confirmed: 0 });
+            |recent: &Recent| recent.proc_type == id && recent.bytes.iter().all(|&(at, byte)| vector[at] == byte);
+        if !cache.recent.get(pid).is_some_and(|recent| recent.as_ref().is_some_and(is_right)) {
+            self.look_up(cache, scene, pid, id);
         }
-        let recent = cache.recent[pid].as_mut().expect("it has just been set");
-        recent.confirmed = cache.state;
-        &recent.footprints
+        &cache.recent[pid].as_ref().expect("it has just been set").footprints
     }
 
     #[cold]
-    fn look_up(
-        &self,
-        compiled: &Compiled,
-        cache: &mut Cache,
-        vector: &[u64],
-        pid: usize,
-        id: ProcTypeId,
-        bytes: Vec<u8>,
-    ) -> Arc<Footprints> {
+    fn look_up(&self, cache: &mut Cache, Scene { compiled, vector, .. }: Scene, pid: usize, id: ProcTypeId) {
         if cache.locations > CACHED_LOCATIONS && cache.all.len() > cache.recent.len() {
             (cache.all, cache.locations) = (HashMap::new(), 0);
         }
@@ -180,6 +169,11 @@ impl<'a> Independence<'a> {
             cache.locations += model[id].locations.len();
             Arc::new(self.analysis.footprints(id, Known { pid: known_pid, locals: &locals }))
         };
-        cache.all.entry((id, known_pid, bytes)).or_insert_with(work_out).clone()
+        let offsets = self.key_offsets[id.index()].iter().map(|offset| compiled.locals_at(vector, pid) + offset);
+        let bytes: Vec<(usize, u8)> = offsets.map(|at| (at, bytemuck::cast_slice(vector)[at])).collect();
+        let key = (id, known_pid, bytes.iter().map(|&(_, byte)| byte).collect());
+        let footprints = cache.all.entry(key).or_insert_with(work_out).clone();
+        cache.recent.resize(cache.recent.len().max(pid + 1), None);
+        cache.recent[pid] = Some(Recent { proc_type: id, bytes, footprints });
     }
 }

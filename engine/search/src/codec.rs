@@ -14,9 +14,9 @@ use std::sync::Arc;
 use crate::cpu::Cpu;
 
 /// Set in every word of a key, so that the visited set can take zero for empty.
-const MARK: u64 = 1 << PAYLOAD;
+pub const MARK: u64 = 1 << PAYLOAD;
 /// The other bits of a key's word.
-const PAYLOAD: u32 = 63;
+pub const PAYLOAD: u32 = 63;
 
 #[derive(Clone, Debug)]
 pub struct Codec {
@@ -64,6 +64,11 @@ impl Codec {
     /// The memory that it takes.
     pub fn bytes(&self) -> usize {
         2 * size_of_val(self.reference.as_slice()) + size_of_val(self.segments.as_slice())
+    }
+
+    /// How many bits of a key are in use.
+    pub fn bits(&self) -> usize {
+        self.bits
     }
 
     /// The words of a key.

@@ -15,21 +15,78 @@ pub struct Cpu {
     fast: bool,
 }
 
-/// One bit for each word of a line.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct LineBits {
-    pub equal: u32,
-    pub empty: u32,
+/// How a line is divided into cells of one size. Some bytes at its end may be left over.
+#[derive(Clone, Copy, Debug)]
+pub struct LineLayout {
+    /// Of one cell: from 2 to 16.
+    pub bytes: usize,
+    pub cells: usize,
+    /// A bit for the first byte of each cell, and one for the last.
+    firsts: u64,
+    lasts: u64,
+    /// Where each byte is in its cell.
+    #[cfg_attr(not(target_arch = "x86_64"), expect(dead_code))]
+    offsets: [u8; 8 * LINE],
 }
 
-impl LineBits {
-    /// Compares a line's words with a pattern that repeats after two.
+/// What a line has.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Sighting {
+    /// A cell with the value that was sought.
+    pub found: bool,
+    /// A bit for the first byte of each cell whose first or last byte is zero.
+    pub open: u64,
+}
+
+impl LineLayout {
+    pub fn new(bytes: usize) -> Self {
+        let cells = 8 * LINE / bytes;
+        let firsts = (0..cells).fold(0, |firsts, cell| firsts | 1 << (cell * bytes));
+        Self {
+            bytes,
+            cells,
+            firsts,
+            lasts: firsts << (bytes - 1),
+            offsets: std::array::from_fn(|at| (at % bytes) as u8),
+        }
+    }
+
+    /// The bits of a cell.
     #[inline(always)]
-    pub fn of(words: impl Iterator<Item = u64>, pattern: [u64; 2]) -> Self {
-        words.enumerate().fold(Self::default(), |bits, (at, word)| Self {
-            equal: bits.equal | u32::from(word == pattern[at % 2]) << at,
-            empty: bits.empty | u32::from(word == 0) << at,
+    pub fn mask(&self) -> u128 {
+        u128::MAX >> (128 - 8 * self.bytes)
+    }
+
+    /// The 16 bytes from the start of each cell on.
+    #[inline(always)]
+    pub fn cells_of(&self, line: [u64; LINE]) -> impl Iterator<Item = u128> {
+        let mut bytes = [0; 8 * LINE + 16];
+        bytes[..8 * LINE].copy_from_slice(line.map(u64::to_le_bytes).as_flattened());
+        let size = self.bytes;
+        (0..self.cells)
+            .map(move |cell| u128::from_le_bytes(*bytes[cell * size % 64..].first_chunk().expect("it is padded")))
+    }
+
+    /// Looks for a value in a line.
+    #[inline(always)]
+    pub fn look(&self, line: [u64; LINE], sought: u128) -> Sighting {
+        self.cells_of(line).enumerate().fold(Sighting::default(), |seen, (index, cell)| {
+            let cell = cell & self.mask();
+            let is_open = (cell as u8 == 0) | (cell <= self.mask() >> 8);
+            Sighting {
+                found: seen.found | (cell == sought),
+                open: seen.open | u64::from(is_open) << (index * self.bytes),
+            }
         })
+    }
+
+    /// The same, given which bytes are those of the value, and which are zero.
+    #[cfg(target_arch = "x86_64")]
+    #[inline(always)]
+    fn sighting(&self, equal: u64, zero: u64) -> Sighting {
+        // A carry gets from a cell's first byte to its last only through equal ones.
+        let whole = ((equal & !self.lasts).wrapping_add(self.firsts)) & equal & self.lasts;
+        Sighting { found: whole != 0, open: (zero | zero >> (self.bytes - 1)) & self.firsts }
     }
 }
 
@@ -69,15 +126,15 @@ impl Cpu {
         runs(mask).fold(0, |word, (run, distance)| word | bits << distance & run)
     }
 
-    /// [`LineBits::of`] a line, each of whose words is read once, as by a relaxed load.
+    /// [`LineLayout::look`] in a line, each of whose words is read once, as by a relaxed load.
     #[inline(always)]
-    pub fn compare_line(self, line: &[AtomicU64; LINE], pattern: [u64; 2]) -> LineBits {
+    pub fn look(self, layout: &LineLayout, line: &[AtomicU64; LINE], sought: u128) -> Sighting {
         #[cfg(target_arch = "x86_64")]
         if self.fast {
             // SAFETY: `fast` says that there is AVX2.
-            return unsafe { x86::compare_line(line, pattern) };
+            return unsafe { x86::look(layout, line, sought) };
         }
-        LineBits::of(line.iter().map(|word| word.load(std::sync::atomic::Ordering::Relaxed)), pattern)
+        layout.look(line.each_ref().map(|word| word.load(std::sync::atomic::Ordering::Relaxed)), sought)
     }
 }
 
@@ -118,7 +175,7 @@ mod x86 {
     use std::sync::LazyLock;
     use std::sync::atomic::AtomicU64;
 
-    use super::{Cpu, LINE, LineBits};
+    use super::{Cpu, LINE, LineLayout, Sighting};
 
     pub static AVAILABLE: LazyLock<bool> = LazyLock::new(|| {
         // Before Zen 3 (family 0x19), AMD runs PEXT and PDEP as microcode that is slower than the portable loops.
@@ -137,7 +194,7 @@ mod x86 {
 
     #[target_feature(enable = "avx2")]
     #[inline]
-    pub fn compare_line(line: &[AtomicU64; LINE], pattern: [u64; 2]) -> LineBits {
+    pub fn look(layout: &LineLayout, line: &[AtomicU64; LINE], sought: u128) -> Sighting {
         let (low, high): (__m256i, __m256i);
         // SAFETY: it reads the 64 bytes of `line`. A vector load in Rust would be a data race with other threads'
         // writes; in assembly it stands for eight relaxed loads, since x86 does not tear aligned words.
@@ -151,13 +208,14 @@ mod x86 {
                 options(nostack, readonly, preserves_flags),
             );
         }
-        let bits = |wanted: __m256i| {
-            let half =
-                |words: __m256i| _mm256_movemask_pd(_mm256_castsi256_pd(_mm256_cmpeq_epi64(words, wanted))) as u32;
-            half(low) | half(high) << 4
+        let bits = |wanted: [__m256i; 2]| {
+            let half = |bytes, wanted| u64::from(_mm256_movemask_epi8(_mm256_cmpeq_epi8(bytes, wanted)) as u32);
+            half(low, wanted[0]) | half(high, wanted[1]) << 32
         };
-        let [first, second] = pattern.map(|word| word as i64);
-        LineBits { equal: bits(_mm256_setr_epi64x(first, second, first, second)), empty: bits(_mm256_setzero_si256()) }
+        let value = _mm256_broadcastsi128_si256(_mm_set_epi64x((sought >> 64) as i64, sought as i64));
+        let [first, second]: [__m256i; 2] = bytemuck::cast(layout.offsets);
+        let repeated = [_mm256_shuffle_epi8(value, first), _mm256_shuffle_epi8(value, second)];
+        layout.sighting(bits(repeated), bits([_mm256_setzero_si256(); 2]))
     }
 }
 
@@ -183,9 +241,12 @@ mod tests {
         }
 
         #[test]
-        fn both_kinds_of_processor_read_a_line_alike(words in prop::array::uniform8(0..3u64)) {
-            let line = words.map(AtomicU64::new);
-            prop_assert_eq!(Cpu::run(|cpu| cpu.compare_line(&line, [1, 2])), Cpu::PORTABLE.compare_line(&line, [1, 2]));
+        fn both_kinds_of_processor_read_a_line_alike(mut bytes in prop::collection::vec(0..3u8, 64), size in 2..=16usize, at in 0..4usize, change in 0..32usize) {
+            let layout = LineLayout::new(size);
+            let sought = bytes[at * size..][..size].iter().rev().fold(0, |cell, &byte| cell << 8 | u128::from(byte));
+            bytes[at * size + change % size] ^= u8::from(change < 16);
+            let line = std::array::from_fn(|word| AtomicU64::new(u64::from_le_bytes(*bytes[8 * word..].first_chunk().unwrap())));
+            prop_assert_eq!(Cpu::run(|cpu| cpu.look(&layout, &line, sought)), Cpu::PORTABLE.look(&layout, &line, sought));
         }
     }
 }

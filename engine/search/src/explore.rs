@@ -35,6 +35,8 @@ pub struct Settings<'a> {
     /// Another way to the same answer. As the search grows, this is called with a small share of its effort. The search
     /// stops if it says that it has the answer.
     pub rival: Option<&'a (dyn Fn(u64) -> bool + Sync)>,
+    /// Varies the hash of the visited set, which changes no result.
+    pub seed: u64,
     /// Expand on one thread, so that what is left in the scratch space does not depend on timing either.
     pub alone: bool,
 }

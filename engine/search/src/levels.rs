@@ -66,7 +66,7 @@ pub struct Search<'a, S: StateSpace> {
 impl<'a, S: StateSpace> Search<'a, S> {
     pub fn new(space: &'a mut S, settings: Settings, monitor: &'a Monitor<'a>) -> Result<Self, Reason> {
         let initial = space.initial();
-        let visited = Visited::new(&initial, &monitor.budget).map_err(|OutOfMemory| Reason::Memory)?;
+        let visited = Visited::new(&initial, settings.seed, &monitor.budget).map_err(|OutOfMemory| Reason::Memory)?;
         let current = Frontier::default();
         current.push(Block::new(&visited.codec.key(&initial).expect("it is the reference"), &monitor.budget));
         Ok(Self {

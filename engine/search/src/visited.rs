@@ -1,5 +1,6 @@
 //! The visited set: a table of keys and the codec that makes them, both of which grow by themselves.
 
+use std::ops::{Range, RangeInclusive};
 use std::sync::atomic::AtomicU64;
 use std::sync::{Arc, Mutex};
 
@@ -8,17 +9,19 @@ use rayon::prelude::*;
 use crate::codec::{Codec, Recoder};
 use crate::cpu::Cpu;
 use crate::pages::{CAN_DISCARD, HUGE_PAGE, Pages};
-use crate::table::{Migration, Pending, Table, bucket_words};
+use crate::table::{Keys, Migration, Pending, Shape, Table};
 use crate::{Budget, Charge};
 
 pub type KeyTable = Table<AtomicU64, Pages>;
 
 const FIRST_BYTES: usize = 16 << 10;
 /// Up to this size a table grows fourfold and its keys are always compacted, since neither costs anything to speak of.
-const SMALL_BYTES: usize = 16 << 20;
+const SMALL_BYTES: usize = 4 << 20;
+/// Up to this size it doubles. Then it grows by half, which costs a little time and saves a sixth of the memory.
+const MIDDLING_BYTES: usize = 64 << 20;
 /// How full a table gets before it grows, and when memory does not allow that.
 const USUAL_LOAD: f64 = 0.8;
-const HIGHEST_LOAD: f64 = 0.94;
+const HIGHEST_LOAD: f64 = 0.92;
 /// Compacting makes a migration write all over the new table, which takes longer and needs both tables at
 /// once. That pays from here on.
 const FRAGMENTS_WORTH_COMPACTING: usize = 8;
@@ -41,11 +44,12 @@ pub struct Visited {
 }
 
 impl Visited {
-    /// A set that holds one state.
-    pub fn new(first: &[u64], budget: &Budget) -> Result<Self, OutOfMemory> {
-        let (table, table_memory) = (allocate(FIRST_BYTES / 8, 1)?, budget.charge(FIRST_BYTES));
+    /// A set that holds one state. `seed` varies its hash.
+    pub fn new(first: &[u64], seed: u64, budget: &Budget) -> Result<Self, OutOfMemory> {
         let (codec, retired) = (Arc::new(Codec::new(first)), vec![first.to_vec()]);
-        let mut visited = Self { table, codec, retired, budget: budget.clone(), table_memory };
+        let table = allocate(Shape::within(keys_of(&codec, seed), FIRST_BYTES))?;
+        let mut visited =
+            Self { table, codec, retired, budget: budget.clone(), table_memory: budget.charge(FIRST_BYTES) };
         visited.recall(1)?;
         Ok(visited)
     }
@@ -59,14 +63,16 @@ impl Visited {
             return Ok(());
         }
         let small = self.bytes() < SMALL_BYTES;
-        let ideal = (cells * if small { 4 } else { 2 }).max(cells_for(keys + wanted, USUAL_LOAD));
-        let compact = self.codec.fragments() >= if small { 1 } else { FRAGMENTS_WORTH_COMPACTING };
-        if compact && self.affordable_cells(self.codec.width(), true) >= ideal {
-            return self.rebuild(states, ideal, Some(self.codec.compacted()));
+        let halves = if small { 8 } else { 3 + usize::from(self.bytes() < MIDDLING_BYTES) };
+        let needed = cells_for(keys + wanted, USUAL_LOAD);
+        let ideal = (cells * halves / 2).max(needed);
+        if self.codec.fragments() >= if small { 1 } else { FRAGMENTS_WORTH_COMPACTING }
+            && self.rebuild(states, ideal..=ideal, self.codec.compacted(), Order::Lost).is_ok()
+        {
+            return Ok(());
         }
-        let least = (cells + cells / 8).max(cells_for(keys + wanted, USUAL_LOAD));
-        let affordable = self.affordable_cells(self.codec.width(), false);
-        if affordable >= least && self.rebuild(states, ideal.min(affordable), None).is_ok() {
+        let least = (cells + cells / 8).max(needed);
+        if self.rebuild(states, least..=ideal, Codec::clone(&self.codec), Order::Kept).is_ok() {
             return Ok(());
         }
         let limit = limit_for(cells, HIGHEST_LOAD);
@@ -76,16 +82,18 @@ impl Visited {
 
     /// Lets these bits vary too. Every key may change.
     pub fn widen(&mut self, states: u64, stray: &[u64]) -> Result<(), OutOfMemory> {
-        let wider = self.codec.widened(stray);
+        let (wider, shape, cells) = (self.codec.widened(stray), *self.table.shape(), self.cells());
+        let keys = keys_of(&wider, shape.keys.seed);
+        let range = cells_for(self.keys(states) + 1, USUAL_LOAD).min(cells)..=cells;
         let scattered = wider.fragments() > wider.words() + 4 * FRAGMENTS_WORTH_COMPACTING;
-        let affordable = self.affordable_cells(wider.width(), true);
-        if wider.width() != self.codec.width() || scattered && affordable >= self.cells() {
-            if affordable < cells_for(self.keys(states) + 1, USUAL_LOAD) {
-                return Err(OutOfMemory);
-            }
-            self.rebuild(states, self.cells().min(affordable), Some(wider.compacted()))?;
-        } else {
+        if !shape.is_ordered_like(&Shape::new(keys, shape.buckets)) {
+            self.rebuild(states, range, wider.compacted(), Order::Lost)?;
+        } else if scattered && self.rebuild(states, cells..=cells, wider.compacted(), Order::Lost).is_ok() {
+            // The new table has been made for the new keys.
+        } else if shape.takes(keys) {
             self.codec = Arc::new(wider);
+        } else {
+            self.rebuild(states, range, wider, Order::Kept)?;
         }
         self.recall(states)
     }
@@ -105,7 +113,7 @@ impl Visited {
         let narrowest = Codec::new(&vectors[..words]);
         narrowest.encode(Cpu::PORTABLE, &vectors, &mut Vec::new(), &mut stray);
         self.codec = Arc::new(narrowest.widened(&stray));
-        self.table = allocate(self.cells(), self.codec.width())?;
+        self.table = allocate(Shape::holding(keys_of(&self.codec, self.table.shape().keys.seed), self.cells()))?;
         self.table_memory = self.budget.charge(self.bytes());
         self.recall(states)
     }
@@ -113,8 +121,9 @@ impl Visited {
     /// Some of the states, as vectors of `words` words. Their hashes choose them, which is as good as chance.
     pub fn sample(&self, words: usize) -> Vec<u64> {
         let cells = self.cells().min(SAMPLED_CELLS).min((SAMPLED_WORDS / words).max(16));
+        let part = (cells as u128 * self.table.words().len() as u128 / self.cells() as u128) as usize;
         let (mut keys, mut vectors) = (Vec::new(), Vec::new());
-        Migration::new(&self.table, 0).read(0..cells * self.codec.width(), |some| keys.extend_from_slice(some));
+        Migration::new(&self.table, 0).read(0..part, |some| keys.extend_from_slice(some));
         self.codec.decode(Cpu::PORTABLE, &keys, words, &mut vectors);
         vectors
     }
@@ -143,14 +152,7 @@ impl Visited {
     }
 
     fn cells(&self) -> usize {
-        self.table.cells()
-    }
-
-    /// The most cells that a new table can have. It leaves a share of the budget for the frontier.
-    fn affordable_cells(&self, width: usize, recoding: bool) -> usize {
-        let in_step = CAN_DISCARD && !recoding && self.bytes() >= SMALL_BYTES;
-        let reused = if in_step { self.bytes().saturating_sub(self.bytes_in_transit()) } else { 0 };
-        (self.budget.room() as usize).saturating_add(reused) / 8 * 7 / (width * 8)
+        self.table.shape().cells()
     }
 
     /// While a table moves in step, each thread holds a part of the old one and of the new one.
@@ -158,19 +160,27 @@ impl Visited {
         rayon::current_num_threads() * 2 * HUGE_PAGE
     }
 
-    /// Moves the keys to a new table, and to a new codec if there is one.
-    ///
-    /// Without a new codec the keys keep their order, so the new table fills from front to back while the old one is
-    /// given up from front to back. The two together then take hardly more memory than the new one.
-    fn rebuild(&mut self, states: u64, cells: usize, codec: Option<Codec>) -> Result<(), OutOfMemory> {
-        let width = codec.as_ref().unwrap_or(&self.codec).width();
-        let mut table = allocate(cells, width)?;
-        let bytes = table.words().len() * 8;
-        let in_step = CAN_DISCARD && codec.is_none() && self.bytes() >= SMALL_BYTES;
-        if in_step {
-            self.table_memory.release(self.bytes().saturating_sub(self.bytes_in_transit()));
+    /// Moves the keys to a new codec, and to the largest table with such a number of cells that memory allows. It leaves
+    /// a share of the budget for the frontier.
+    fn rebuild(
+        &mut self,
+        states: u64,
+        cells: RangeInclusive<usize>,
+        codec: Codec,
+        order: Order,
+    ) -> Result<(), OutOfMemory> {
+        let in_step = CAN_DISCARD && order == Order::Kept && self.bytes() >= SMALL_BYTES;
+        let reused = if in_step { self.bytes().saturating_sub(self.bytes_in_transit()) } else { 0 };
+        let affordable = (self.budget.room() as usize).saturating_add(reused) / 8 * 7;
+        let keys = keys_of(&codec, self.table.shape().keys.seed);
+        let ideal = Shape::holding(keys, *cells.end());
+        let shape = if ideal.bytes() <= affordable { ideal } else { Shape::within(keys, affordable) };
+        if shape.cells() < *cells.start() || shape.bytes() < FIRST_BYTES.min(ideal.bytes()) {
+            return Err(OutOfMemory);
         }
-        let table_memory = self.budget.charge(bytes);
+        let mut table = allocate(shape)?;
+        self.table_memory.release(reused);
+        let table_memory = self.budget.charge(shape.bytes());
 
         let (old, migration) = (self.table.words(), Migration::new(&self.table, HUGE_PAGE / 8));
         let discards = Mutex::new(Discards::default());
@@ -178,12 +188,12 @@ impl Visited {
             let (mut recoder, mut pending, mut moved, mut strays) =
                 (Recoder::default(), Pending::default(), Vec::new(), Vec::new());
             while let Some(part) = migration.next_part() {
-                match &codec {
-                    Some(codec) => migration.read(part.clone(), |keys| {
-                        table.insert(recoder.recode(&self.codec, codec, keys), &mut pending, &mut moved);
+                match order {
+                    Order::Lost => migration.read(part.clone(), |keys| {
+                        table.insert(recoder.recode(&self.codec, &codec, keys), &mut pending, &mut moved);
                         moved.clear();
                     }),
-                    None => migration.move_part(part.clone(), &table, &mut strays),
+                    Order::Kept => migration.move_part(part.clone(), &table, &mut strays),
                 }
                 let unused = discards.lock().expect("no holder panics").finish(part);
                 old.discard(unused);
@@ -195,13 +205,20 @@ impl Visited {
             table.insert(&strays, &mut Pending::default(), &mut Vec::new());
         }
 
-        table.settle(self.keys(states), table.limit());
-        (self.table, self.table_memory) = (table, table_memory);
-        if let Some(codec) = codec {
-            self.codec = Arc::new(codec);
-        }
+        // A table that only has larger cells than before may be fuller than usual.
+        table.settle(self.keys(states), table.limit().max(self.keys(states)));
+        (self.table, self.table_memory, self.codec) = (table, table_memory, Arc::new(codec));
         Ok(())
     }
+}
+
+/// What a change of codec does to the keys in a table.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Order {
+    /// The new table fills from front to back while the old one is given up from front to back. The two together then
+    /// take hardly more memory than the new one.
+    Kept,
+    Lost,
 }
 
 /// Which words of a table that is being emptied can be given up.
@@ -210,11 +227,11 @@ impl Visited {
 #[derive(Default)]
 struct Discards {
     discarded: usize,
-    finished: Vec<std::ops::Range<usize>>,
+    finished: Vec<Range<usize>>,
 }
 
 impl Discards {
-    fn finish(&mut self, part: std::ops::Range<usize>) -> std::ops::Range<usize> {
+    fn finish(&mut self, part: Range<usize>) -> Range<usize> {
         let start = self.discarded;
         self.finished.push(part);
         while let Some(next) = self.finished.iter().position(|part| part.start == self.discarded) {
@@ -224,10 +241,13 @@ impl Discards {
     }
 }
 
-fn allocate(cells: usize, width: usize) -> Result<KeyTable, OutOfMemory> {
-    let words = (cells * width).next_multiple_of(bucket_words(width));
-    let pages = Pages::new(words).map_err(|_| OutOfMemory)?;
-    Ok(Table::new(pages, width, limit_for(words / width, USUAL_LOAD)))
+fn keys_of(codec: &Codec, seed: u64) -> Keys {
+    Keys { width: codec.width(), bits: codec.bits(), seed }
+}
+
+fn allocate(shape: Shape) -> Result<KeyTable, OutOfMemory> {
+    let pages = Pages::new(shape.words()).map_err(|_| OutOfMemory)?;
+    Ok(Table::new(pages, shape, limit_for(shape.cells(), USUAL_LOAD)))
 }
 
 fn limit_for(cells: usize, load: f64) -> u64 {

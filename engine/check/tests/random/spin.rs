@@ -135,11 +135,12 @@ fn judge(ours: &Check, theirs: &Value) -> Comparison {
             ours.transitions + 1
         ));
     }
-    let uses_last = theirs["features"].as_array().is_some_and(|features| features.contains(&"_last".into()));
+    let uses = |feature: &str| theirs["features"].as_array().is_some_and(|features| features.contains(&feature.into()));
+    let cannot_reduce = uses("_last") || uses("else") && theirs["default_states"] == exact["states"];
     match Vec::from_iter(our_kinds.symmetric_difference(&their_kinds).copied())[..] {
         [] => Comparison::Same,
         ["xr_xs"] if their_kinds.contains("xr_xs") => Comparison::Skipped("documented: SPIN's xr and xs forbid more"),
-        ["xr_xs"] if uses_last => Comparison::Skipped("documented: _last turns off SPIN's xr and xs"),
+        ["xr_xs"] if cannot_reduce => Comparison::Skipped("documented: SPIN checks xr and xs only if it can reduce"),
         _ => other_kinds,
     }
 }

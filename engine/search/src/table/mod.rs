@@ -1,41 +1,60 @@
 //! A lock-free, exact set of keys.
 //!
-//! It is one open-addressing table that holds the keys themselves, after Laarman, van de Pol and Weber (2010), but
-//! without their write lock for keys of several words. Every word of a cell is written once, from zero, by
-//! compare-and-swap. An insertion goes through a cell word by word: it fills a word that is empty, goes on if the
-//! word is its own, and tries the next cell otherwise. So threads whose keys share a prefix can start one cell
-//! together, none ever waits for another, and the key belongs to whoever fills the last word. Two insertions of one
-//! key make the same decision at each word, since a word never changes again; hence they end in the same cell and
-//! exactly one reports the key as new. That needs only the order of writes to each single word, so all operations
-//! are relaxed.
+//! It is one open-addressing table, after Laarman, van de Pol and Weber (2010), but without their write lock. A cell holds
+//! a whole key, or a [packed](packed) one. It has a *piece* in each word that it touches. No piece of a key is zero, and
+//! each is written once, from zero, by compare-and-swap. An insertion goes through a cell piece by piece: it fills a piece
+//! that is empty, goes on if the piece is its own, and tries the next cell otherwise. So threads whose keys share a prefix
+//! can start one cell together, none ever waits for another, and the key belongs to whoever fills the last piece. Two
+//! insertions of one key make the same decision at each piece, since it never changes again; hence they end in the same
+//! cell and exactly one reports the key as new. That needs only the order of writes to each single word, so all
+//! operations are relaxed.
 //!
 //! A table has a fixed size. Threads [`reserve`](Table::reserve) room before they insert, and when there is none
 //! they all stop and move the keys to a larger table together ([`Migration`]).
 
 mod migration;
+mod packed;
 mod pending;
+mod shape;
 #[cfg(test)]
 mod tests;
 
+use std::collections::HashSet;
 use std::ops::Deref;
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 pub use migration::Migration;
+use packed::Packing;
 pub use pending::Pending;
+pub use shape::{Keys, Shape};
 
-use crate::cpu::{Cpu, LINE, LineBits};
+use crate::cpu::{Cpu, LINE, LineLayout, Sighting};
 
 /// An atomic word. Tests use a model checker's in place of the real one.
 pub trait Word: Default + Sync {
     fn get(&self) -> u64;
     fn set(&self, value: u64);
-    /// Stores `value` if the word is zero, and gives what it was.
-    fn fill(&self, value: u64) -> u64;
+    /// Stores `new` if the word is `old`, and otherwise gives what it is.
+    fn replace(&self, old: u64, new: u64) -> Result<u64, u64>;
     /// Waits until the word is in the cache.
     fn touch(&self) {}
     /// Gives what it was.
     fn add(&self, amount: u64) -> u64;
-    fn compare_line(cpu: Cpu, line: &[Self; LINE], pattern: [u64; 2]) -> LineBits;
+    fn look(cpu: Cpu, layout: &LineLayout, line: &[Self; LINE], sought: u128) -> Sighting;
+
+    /// Stores `piece` in the bits of `mask` if they are zero, and gives what they were.
+    #[inline(always)]
+    fn fill(&self, mask: u64, piece: u64) -> u64 {
+        let mut word = self.get();
+        while word & mask == 0 {
+            match self.replace(word, word | piece) {
+                Ok(_) => break,
+                Err(changed) => word = changed,
+            }
+        }
+        word & mask
+    }
 }
 
 impl Word for AtomicU64 {
@@ -50,8 +69,8 @@ impl Word for AtomicU64 {
     }
 
     #[inline(always)]
-    fn fill(&self, value: u64) -> u64 {
-        self.compare_exchange(0, value, Relaxed, Relaxed).unwrap_or_else(|taken| taken)
+    fn replace(&self, old: u64, new: u64) -> Result<u64, u64> {
+        self.compare_exchange(old, new, Relaxed, Relaxed)
     }
 
     #[inline(always)]
@@ -64,19 +83,20 @@ impl Word for AtomicU64 {
     }
 
     #[inline(always)]
-    fn compare_line(cpu: Cpu, line: &[Self; LINE], pattern: [u64; 2]) -> LineBits {
-        cpu.compare_line(line, pattern)
+    fn look(cpu: Cpu, layout: &LineLayout, line: &[Self; LINE], sought: u128) -> Sighting {
+        cpu.look(layout, line, sought)
     }
 }
 
-/// A set of keys of `width` words, none of which is zero.
+/// A set of keys, each of whose words has its mark.
 pub struct Table<W, Words> {
     words: Words,
-    width: usize,
-    buckets: usize,
+    shape: Shape,
     /// The most keys that it may hold.
     limit: u64,
     reserved: Alone<W>,
+    /// The keys that have found all their lines full: about one in a million.
+    homeless: Mutex<HashSet<Vec<u64>>>,
 }
 
 /// Keeps a counter that threads write off the cache lines that they only read.
@@ -84,28 +104,28 @@ pub struct Table<W, Words> {
 #[repr(align(128))]
 struct Alone<W>(W);
 
-/// The words of the groups of cells at which searches start. Short keys use whole cache lines.
-pub fn bucket_words(width: usize) -> usize {
-    if width <= 2 { LINE } else { width }
-}
-
 impl<W: Word, Words: Deref<Target = [W]>> Table<W, Words> {
-    /// Makes an empty table in zeroed words, a whole number of buckets with more cells than `limit`.
-    pub fn new(words: Words, width: usize, limit: u64) -> Self {
-        assert!(words.len().is_multiple_of(bucket_words(width)) && limit < (words.len() / width) as u64);
-        Self { buckets: words.len() / bucket_words(width), words, width, limit, reserved: Alone::default() }
+    /// Makes a table in its words, which are zero for an empty one. It must have more cells than `limit`.
+    pub fn new(words: Words, shape: Shape, limit: u64) -> Self {
+        assert!(words.len() == shape.words() && limit < shape.cells() as u64);
+        Self { words, shape, limit, reserved: Alone::default(), homeless: Mutex::default() }
     }
 
     pub fn words(&self) -> &Words {
         &self.words
     }
 
-    pub fn cells(&self) -> usize {
-        self.words.len() / self.width
+    pub fn shape(&self) -> &Shape {
+        &self.shape
     }
 
     pub fn limit(&self) -> u64 {
         self.limit
+    }
+
+    /// The keys that are not in its words.
+    pub fn homeless(&self) -> Vec<u64> {
+        self.homeless.lock().expect("no holder panics").iter().flatten().copied().collect()
     }
 
     /// Asks for the right to add this many keys.
@@ -115,39 +135,57 @@ impl<W: Word, Words: Deref<Target = [W]>> Table<W, Words> {
 
     /// Forgets all reservations but those of the keys that it holds, and sets a new limit.
     pub fn settle(&mut self, keys: u64, limit: u64) {
-        assert!(limit < self.cells() as u64);
+        assert!(limit < self.shape.cells() as u64);
         (self.reserved, self.limit) = (Alone::default(), limit);
         self.reserved.0.add(keys);
     }
 
-    /// The position of the word at which the search for a key starts. The hash's high bits choose it, so that keys
-    /// are in nearly the same order in tables of any size.
-    #[inline(always)]
-    fn home(&self, hash: u64, width: usize) -> usize {
-        ((u128::from(hash) * self.buckets as u128) >> 64) as usize * bucket_words(width)
-    }
-
-    /// Inserts a key that is in no cell before the one at `at`, and tells whether it is new.
-    fn claim(&self, key: &[u64], mut at: usize) -> bool {
+    /// Inserts a whole key that is in no cell before the one at word `at`, and tells whether it is new.
+    fn claim_whole(&self, key: &[u64], mut at: usize) -> bool {
         let words = &*self.words;
         loop {
-            if let Some(won) = claim_cell(&words[at..][..key.len()], key, W::get) {
+            let pieces = words[at..][..key.len()].iter().zip(key).map(|(word, &piece)| (word, u64::MAX, piece));
+            if let Some(won) = claim(pieces) {
                 return won;
             }
             at = if at + key.len() == words.len() { 0 } else { at + key.len() };
         }
     }
+
+    /// Tries to put a packed key into the cell that starts at this byte of the table.
+    #[inline(always)]
+    fn claim_cell(&self, layout: &LineLayout, at: usize, cell: u128) -> Option<bool> {
+        let (mask, cell) = (layout.mask() << (at % 8 * 8), cell << (at % 8 * 8));
+        let first = claim([(&self.words[at / 8], mask as u64, cell as u64)].into_iter())?;
+        match (mask >> 64) as u64 {
+            0 => Some(first),
+            mask => claim([(&self.words[at / 8 + 1], mask, (cell >> 64) as u64)].into_iter()),
+        }
+    }
+
+    /// Inserts a packed key that is in no cell before the one at byte `at`, and tells whether it is new.
+    #[cold]
+    fn claim_packed(&self, packing: &Packing, key: &[u64], at: usize, mut cell: u128) -> bool {
+        let (layout, mut line, mut first) = (&packing.line, at / (8 * LINE), at % (8 * LINE));
+        loop {
+            let mut starts = (first..layout.cells * layout.bytes).step_by(layout.bytes);
+            if let Some(won) = starts.find_map(|start| self.claim_cell(layout, 8 * LINE * line + start, cell)) {
+                return won;
+            }
+            let Some(next) = packing.next(line, cell) else {
+                return self.homeless.lock().expect("no holder panics").insert(key.to_vec());
+            };
+            ((line, cell), first) = (next, 0);
+        }
+    }
 }
 
-/// Tells whether a key is new, unless the cell is another key's. `peek` gives a word's value, or 0 to try filling it.
+/// Tells whether a key is new, unless the cell is another key's. Each piece comes with its word and its bits there.
 #[inline(always)]
-fn claim_cell<W: Word>(cell: &[W], key: &[u64], peek: impl Fn(&W) -> u64) -> Option<bool> {
+fn claim<'w, W: Word + 'w>(pieces: impl Iterator<Item = (&'w W, u64, u64)>) -> Option<bool> {
     let mut before = 0;
-    for (word, &own) in cell.iter().zip(key) {
-        before = peek(word);
-        if before == 0 {
-            before = word.fill(own);
-        }
+    for (word, mask, own) in pieces {
+        before = word.fill(mask, own);
         // Written so as to be one branch, which is seldom taken. The two cases that pass are both common.
         if before.min(before ^ own) != 0 {
             return None;
@@ -158,9 +196,9 @@ fn claim_cell<W: Word>(cell: &[W], key: &[u64], peek: impl Fn(&W) -> u64) -> Opt
 
 /// Keys are far from random, so each word goes through a full multiplication whose halves are folded together.
 #[inline(always)]
-fn hash(key: &[u64]) -> u64 {
+fn hash_whole(key: &[u64], seed: u64) -> u64 {
     const ODD: u64 = 0x9e37_79b9_7f4a_7c15;
-    let mixed = key.iter().fold(0, |hash: u64, &word| {
+    let mixed = key.iter().fold(seed, |hash: u64, &word| {
         let product = u128::from(hash ^ word) * u128::from(ODD);
         product as u64 ^ (product >> 64) as u64
     });

@@ -6,13 +6,17 @@
 
 use std::ops::Deref;
 
-use super::{Table, Word, claim_cell, hash};
-use crate::cpu::{Cpu, LINE, LineBits, prefetch};
+use super::packed::Packing;
+use super::shape::home;
+use super::{Table, Word, hash_whole};
+use crate::cpu::{Cpu, LINE, Sighting, prefetch};
+
+const LINE_BYTES: usize = 8 * LINE;
 
 /// The keys that one thread is inserting into one table.
 #[derive(Default)]
 pub struct Pending {
-    /// Records of the position of the next word of the table to look at, and then a key.
+    /// Records of the next byte of the table to look at, then a key, and then its cell if that is packed.
     waiting: Records,
     overflowed: Records,
     /// Keys that were absent a moment ago, with a cell that was free.
@@ -42,27 +46,33 @@ impl Records {
 }
 
 impl<W: Word, Words: Deref<Target = [W]>> Table<W, Words> {
+    /// The words of a record.
+    #[inline(always)]
+    fn record_words(&self) -> usize {
+        1 + self.shape.keys.width * if self.shape.packing.is_some() { 2 } else { 1 }
+    }
+
     /// How many keys are waiting.
+    #[inline(always)]
     pub fn waiting(&self, pending: &Pending) -> usize {
-        pending.waiting.filled / (self.width + 1)
+        pending.waiting.filled / self.record_words()
     }
 
     /// Adds keys to those that are waiting. There must be a reservation for them all.
     #[inline(always)]
     pub fn enqueue(&self, keys: &[u64], pending: &mut Pending) {
-        match self.width {
-            1 => self.enqueue_of(1, keys, &mut pending.waiting),
-            2 => self.enqueue_of(2, keys, &mut pending.waiting),
-            width => self.enqueue_of(width, keys, &mut pending.waiting),
-        }
-    }
-
-    #[inline(always)]
-    fn enqueue_of(&self, width: usize, keys: &[u64], waiting: &mut Records) {
-        let words = keys.len() / width * (width + 1);
-        for (record, key) in waiting.room(words).chunks_exact_mut(width + 1).zip(keys.chunks_exact(width)) {
-            record[0] = self.home(hash(key), width) as u64;
-            record[1..].copy_from_slice(key);
+        let (width, waiting) = (self.shape.keys.width, &mut pending.waiting);
+        let words = keys.len() / width * self.record_words();
+        let records = waiting.room(words);
+        match self.shape.packing {
+            Some(packing) if width == 1 => write_records::<1, 3>(packing, keys, records),
+            Some(packing) => write_records::<2, 5>(packing, keys, records),
+            None => {
+                for (record, key) in records.chunks_exact_mut(width + 1).zip(keys.chunks_exact(width)) {
+                    record[0] = (8 * width * home(hash_whole(key, self.shape.keys.seed), self.shape.buckets)) as u64;
+                    record[1..].copy_from_slice(key);
+                }
+            }
         }
         waiting.filled += words;
     }
@@ -70,15 +80,15 @@ impl<W: Word, Words: Deref<Target = [W]>> Table<W, Words> {
     /// A function that has prefetched for all waiting keys once it has been called `turns` times.
     #[inline(always)]
     pub fn prefetcher<'p>(&'p self, pending: &'p Pending, turns: usize) -> impl FnMut() + 'p {
-        let (start, stride) = (self.words.as_ptr(), self.width + 1);
+        let (start, stride, is_whole) = (self.words.as_ptr(), self.record_words(), self.shape.packing.is_none());
         let (records, words_per_turn) = (pending.waiting.all(), self.waiting(pending).div_ceil(turns) * stride);
         let mut next = 0;
         move || {
             let end = records.len().min(next + words_per_turn);
             while next < end {
-                let at = start.wrapping_add(records[next] as usize);
+                let at = start.wrapping_byte_add(records[next] as usize);
                 prefetch(at);
-                if stride > 3 {
+                if is_whole {
                     prefetch(at.wrapping_add(LINE));
                 }
                 next += stride;
@@ -89,12 +99,12 @@ impl<W: Word, Words: Deref<Target = [W]>> Table<W, Words> {
     /// Inserts most of the waiting keys, and appends those that are new to `fresh`.
     #[inline(always)]
     pub fn advance(&self, cpu: Cpu, pending: &mut Pending, fresh: &mut Vec<u64>) {
-        match self.width {
-            1 => self.advance_short::<2>(cpu, pending, fresh),
-            2 => self.advance_short::<3>(cpu, pending, fresh),
-            width => {
+        match (self.shape.packing, self.shape.keys.width) {
+            (Some(packing), 1) => self.advance_packed::<1, 3>(cpu, packing, pending, fresh),
+            (Some(packing), _) => self.advance_packed::<2, 5>(cpu, packing, pending, fresh),
+            (None, width) => {
                 for record in pending.waiting.all().chunks_exact(width + 1) {
-                    if self.claim(&record[1..], record[0] as usize) {
+                    if self.claim_whole(&record[1..], record[0] as usize / 8) {
                         fresh.extend_from_slice(&record[1..]);
                     }
                 }
@@ -107,7 +117,8 @@ impl<W: Word, Words: Deref<Target = [W]>> Table<W, Words> {
     fn finish(&self, cpu: Cpu, pending: &mut Pending, fresh: &mut Vec<u64>) {
         while pending.waiting.filled > 0 {
             // Loads, unlike prefetches, are never dropped, and in a loop this short many are under way at once.
-            pending.waiting.all().iter().step_by(self.width + 1).for_each(|&at| self.words[at as usize].touch());
+            let places = pending.waiting.all().iter().step_by(self.record_words());
+            places.for_each(|&at| self.words[at as usize / 8].touch());
             self.advance(cpu, pending, fresh);
         }
     }
@@ -126,40 +137,74 @@ impl<W: Word, Words: Deref<Target = [W]>> Table<W, Words> {
     /// Compares a line at a time, and sorts the records into lists without branching on what it sees: whether a state
     /// is new is as good as random, and a wrong guess costs more than the probe.
     #[inline(always)]
-    fn advance_short<const RECORD: usize>(&self, cpu: Cpu, pending: &mut Pending, fresh: &mut Vec<u64>) {
-        let (words, width) = (&*self.words, RECORD - 1);
-        let lines = words.as_chunks::<LINE>().0;
+    fn advance_packed<const WIDTH: usize, const RECORD: usize>(
+        &self,
+        cpu: Cpu,
+        packing: Packing,
+        pending: &mut Pending,
+        fresh: &mut Vec<u64>,
+    ) {
+        let lines = self.words.as_chunks::<LINE>().0;
         let waiting = pending.waiting.all().as_chunks::<RECORD>().0;
         let claims = pending.claims.room(waiting.len() * RECORD).as_chunks_mut::<RECORD>().0;
         let overflowed = pending.overflowed.room(waiting.len() * RECORD).as_chunks_mut::<RECORD>().0;
         let (mut claimed, mut overflows) = (0, 0);
-        for &record in waiting {
-            let at = record[0] as usize;
-            let LineBits { equal, empty } = W::compare_line(cpu, &lines[at / LINE], [record[1], record[width]]);
-            // A cell may be passed over only if all its words were seen filled.
-            let (found, open) =
-                if width == 1 { (equal, empty) } else { (equal & equal >> 1 & 0x55, (empty | empty >> 1) & 0x55) };
-            claims[claimed] = record;
+        for record in waiting {
+            let line = &lines[record[0] as usize / LINE_BYTES];
+            // A cell may be passed over only if all its pieces were seen filled.
+            let Sighting { found, open } = W::look(cpu, &packing.line, line, cell_of::<WIDTH>(record));
+            claims[claimed] = *record;
             claims[claimed][0] += u64::from(open.trailing_zeros());
-            claimed += usize::from((found == 0) & (open != 0));
-            overflowed[overflows] = record;
-            overflows += usize::from(found | open == 0);
+            claimed += usize::from(!found & (open != 0));
+            overflowed[overflows] = *record;
+            overflows += usize::from(!found & (open == 0));
         }
-        for record in &mut overflowed[..overflows] {
-            record[0] = if record[0] as usize + LINE == words.len() { 0 } else { record[0] + LINE as u64 };
+
+        let mut still_waiting = 0;
+        for index in 0..overflows {
+            let record = overflowed[index];
+            let (at, key, cell) = (record[0] as usize, &record[1..=WIDTH], cell_of::<WIDTH>(&record));
+            match packing.next(at / LINE_BYTES, cell) {
+                Some(next) => {
+                    overflowed[still_waiting] = record_of::<WIDTH, RECORD>(key, next);
+                    still_waiting += 1;
+                }
+                None if self.claim_packed(&packing, key, at, cell) => fresh.extend_from_slice(key),
+                None => {}
+            }
         }
 
         let mut filled = fresh.len();
-        fresh.resize(filled + claimed * width, 0);
+        fresh.resize(filled + claimed * WIDTH, 0);
         for record in &claims[..claimed] {
-            let (at, key) = (record[0] as usize, &record[1..]);
-            fresh[filled..][..width].copy_from_slice(key);
-            let won = claim_cell(&words[at..][..width], key, |_| 0).unwrap_or_else(|| self.claim(key, at));
-            filled += width * usize::from(won);
+            let (at, key, cell) = (record[0] as usize, &record[1..=WIDTH], cell_of::<WIDTH>(record));
+            fresh[filled..][..WIDTH].copy_from_slice(key);
+            let won = self.claim_cell(&packing.line, at, cell);
+            filled += WIDTH * usize::from(won.unwrap_or_else(|| self.claim_packed(&packing, key, at, cell)));
         }
         fresh.truncate(filled);
 
-        (pending.waiting.filled, pending.overflowed.filled) = (0, overflows * RECORD);
+        (pending.waiting.filled, pending.overflowed.filled) = (0, still_waiting * RECORD);
         std::mem::swap(&mut pending.waiting, &mut pending.overflowed);
     }
+}
+
+#[inline(always)]
+fn write_records<const WIDTH: usize, const RECORD: usize>(packing: Packing, keys: &[u64], records: &mut [u64]) {
+    for (record, key) in records.as_chunks_mut::<RECORD>().0.iter_mut().zip(keys.as_chunks::<WIDTH>().0) {
+        *record = record_of::<WIDTH, RECORD>(key, packing.place::<WIDTH>(packing.hashed(key)));
+    }
+}
+
+#[inline(always)]
+fn record_of<const WIDTH: usize, const RECORD: usize>(key: &[u64], (line, cell): (usize, u128)) -> [u64; RECORD] {
+    let mut record = [(line * LINE_BYTES) as u64; RECORD];
+    record[1..=WIDTH].copy_from_slice(key);
+    record[1 + WIDTH..].copy_from_slice(&[cell as u64, (cell >> 64) as u64][..WIDTH]);
+    record
+}
+
+#[inline(always)]
+fn cell_of<const WIDTH: usize>(record: &[u64]) -> u128 {
+    u128::from(record[1 + WIDTH]) | if WIDTH == 1 { 0 } else { u128::from(record[2 * WIDTH]) << 64 }
 }

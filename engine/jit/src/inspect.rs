@@ -1,12 +1,11 @@
-//! Looking into a state vector, and moving one of its processes.
+//! Looking into a state vector.
 
 use std::ops::Range;
 
 use racewalk_model::ir::{LocationId, Model, ProcTypeId, VarId};
-use racewalk_model::space::{Allowance, Expansion, Interruption};
 
+use crate::Compiled;
 use crate::layout::{PROCESS_COUNT, read};
-use crate::{Compiled, Scratch};
 
 /// Something in a state that has a value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -105,16 +104,5 @@ impl Compiled {
                 }
             }
         }
-    }
-
-    /// The steps that one process begins in one state, as if there were no priorities and no timeouts.
-    pub fn expand_process<'a>(
-        &self,
-        scratch: &'a mut Scratch,
-        vector: &[u64],
-        pid: usize,
-        allowance: &dyn Allowance,
-    ) -> Result<Expansion<'a>, Interruption> {
-        scratch.expand_process(&self.program, vector, pid, allowance)
     }
 }

@@ -10,15 +10,19 @@ mod inspect;
 mod layout;
 mod machine;
 mod program;
+mod reach;
 mod runtime;
 mod seating;
+
+use std::sync::Arc;
 
 pub use inspect::Part;
 pub use machine::MachineError;
 use program::Program;
 use racewalk_model::interp::{Interpreter, State};
 use racewalk_model::ir::SiteId;
-use racewalk_model::space::{Allowance, Expansion, Followed, Interruption, StateSpace, Zone};
+use racewalk_model::space::{Allowance, Expansion, Followed, Interruption, Movers, Reach, StateSpace, Zone};
+use reach::Source;
 pub use runtime::Scratch;
 
 #[cfg(not(all(target_endian = "little", target_pointer_width = "64")))]
@@ -29,6 +33,7 @@ compile_error!("the engine needs a 64-bit little-endian processor; the client al
 pub struct Compiled {
     program: Program,
     initial: Vec<u64>,
+    source: Arc<Source>,
 }
 
 /// Why a model was not compiled.
@@ -43,7 +48,12 @@ pub enum CompileError {
 impl Compiled {
     /// Compiles the interpreter's model, on the current rayon pool. `initial` is that model's first state.
     pub fn new(interpreter: &Interpreter, initial: &State, allowance: &dyn Allowance) -> Result<Self, CompileError> {
-        let mut compiled = Self { program: codegen::compile(interpreter.model(), allowance)?, initial: Vec::new() };
+        let model = interpreter.model();
+        let mut compiled = Self {
+            program: codegen::compile(model, allowance)?,
+            initial: Vec::new(),
+            source: Arc::new(Source::new(model)),
+        };
         compiled.initial = compiled.encode(interpreter, initial).expect("the initial processes have seats");
         Ok(compiled)
     }
@@ -95,6 +105,37 @@ impl StateSpace for Compiled {
         if let Some((pid, proc_type)) = scratch.take_unseated() {
             self.program.seating.make_room(&self.program.layout, pid, proc_type);
         }
+    }
+
+    fn movers(&self) -> Option<&dyn Movers<Scratch>> {
+        let Program { layout, seating, .. } = &self.program;
+        (layout.uniform_priority.is_some() && seating.watcher.is_none()).then_some(self)
+    }
+}
+
+/// Each pid is a mover. Its edges are the steps that it begins, as if there were no priorities and no timeouts.
+impl Movers<Scratch> for Compiled {
+    fn count(&self) -> usize {
+        self.program.seating.slots.len()
+    }
+
+    fn standpoint(&self, pid: usize) -> Vec<u64> {
+        reach::standpoint(&self.program, pid)
+    }
+
+    fn reach(&self, state: &[u64], pid: usize) -> Reach {
+        reach::reach(&self.program, &self.source, bytemuck::cast_slice(state), pid)
+    }
+
+    #[inline]
+    fn expand_mover<'a>(
+        &self,
+        scratch: &'a mut Scratch,
+        state: &[u64],
+        pid: usize,
+        allowance: &dyn Allowance,
+    ) -> Result<Expansion<'a>, Interruption> {
+        scratch.expand_process(&self.program, state, pid, allowance)
     }
 }
 

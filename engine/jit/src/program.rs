@@ -211,7 +211,7 @@ impl Program {
     }
 
     /// The live channels, in the order of their numbers, grouped by the offset of their frame.
-    fn channels<'p>(&'p self, state: &[u8]) -> impl Iterator<Item = (usize, &'p [Queue])> {
+    pub fn channels<'p>(&'p self, state: &[u8]) -> impl Iterator<Item = (usize, &'p [Queue])> {
         let local = self.processes(state).map(|(entry, seat)| (seat.locals_at as usize, Some(entry.proc_type)));
         std::iter::once((0, None)).chain(local).map(|(at, owner)| (at, self.layout.frame(owner).channels.as_slice()))
     }

@@ -58,6 +58,16 @@ impl Model {
         written
     }
 
+    /// For each variable, whether it can change once its owner is set up.
+    pub fn changing_variables(&self) -> Vec<bool> {
+        let mut changing = vec![false; self.variables.len()];
+        let by_edges = self.edges().flat_map(|edge| &edge.effects).filter_map(Effect::target);
+        let setups = self.proc_types.iter().flat_map(|proc_type| &proc_type.setup);
+        let by_setups = setups.filter_map(|(_, effect)| effect.target()).filter(|&var| self[var].owner.is_none());
+        by_edges.chain(by_setups).for_each(|var| changing[var.index()] = true);
+        changing
+    }
+
     /// For each process type, whether an edge creates processes of it.
     pub fn started_types(&self) -> Vec<bool> {
         let mut started = vec![false; self.proc_types.len()];

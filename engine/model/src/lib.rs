@@ -5,6 +5,7 @@
 
 pub mod analysis;
 pub mod duties;
+pub mod foresight;
 pub mod interp;
 pub mod ir;
 pub mod lasso;

@@ -92,6 +92,45 @@ pub trait StateSpace: Sync {
     /// Says that the latest expansion counts. A search may expand a state several times, but confirms it once.
     #[inline(always)]
     fn confirm(&self, _scratch: &mut Self::Scratch) {}
+
+    /// Its edges by mover, if they can be told apart and nothing needs confirming.
+    fn movers(&self) -> Option<&dyn Movers<Self::Scratch>> {
+        None
+    }
+}
+
+/// The edges of a space, divided among movers that each look at a small part of a state. A search can then remember
+/// what a mover does, and need not ask again.
+///
+/// If any mover has a successor in a state, the state's successors and faults are those of all movers together.
+///
+/// A *mask* is as long as a vector. If it has a bit of a byte, it has all the higher ones of that byte.
+pub trait Movers<Scratch> {
+    /// How many there are. It changes only when the space is widened.
+    fn count(&self) -> usize;
+
+    /// A mask of a few bits that are likely to decide what the rest of a mover's [`Reach`] is.
+    fn standpoint(&self, mover: usize) -> Vec<u64>;
+
+    /// What a mover's edges from a state have to do with.
+    fn reach(&self, state: &[u64], mover: usize) -> Reach;
+
+    /// Those edges.
+    fn expand_mover<'a>(
+        &self,
+        scratch: &'a mut Scratch,
+        state: &[u64],
+        mover: usize,
+        allowance: &dyn Allowance,
+    ) -> Result<Expansion<'a>, Interruption>;
+}
+
+/// Two masks, about one mover in one state.
+pub struct Reach {
+    /// Its edges change only these bits, and do so in the same way in every state that agrees on them.
+    pub touched: Vec<u64>,
+    /// The part of `touched` that decides both masks.
+    pub deciding: Vec<u64>,
 }
 
 /// A state space that includes a watcher which [follows](crate::ir::Following) its runs.

@@ -86,7 +86,7 @@ impl Plan {
         ];
         let reductions =
             Self::REDUCTIONS.into_iter().zip(off_because).map(|(name, why)| Reduction::new(name, why)).collect();
-        let (changing, groups) = (changing(original), groups.unwrap_or_default());
+        let (changing, groups) = (original.changing_variables(), groups.unwrap_or_default());
         Self {
             model,
             reductions,
@@ -161,13 +161,4 @@ pub fn without_assertions(original: &Model) -> Model {
         }
     }
     model
-}
-
-fn changing(model: &Model) -> Vec<bool> {
-    let mut changing = vec![false; model.variables.len()];
-    let by_edges = model.edges().flat_map(|edge| &edge.effects).filter_map(Effect::target);
-    let by_setups =
-        model.proc_types.iter().flat_map(|proc_type| &proc_type.setup).filter_map(|(_, effect)| effect.target());
-    by_edges.chain(by_setups.filter(|&var| model[var].owner.is_none())).for_each(|var| changing[var.index()] = true);
-    changing
 }

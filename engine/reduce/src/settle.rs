@@ -11,7 +11,7 @@
 use racewalk_model::duties::Duties;
 use racewalk_model::ir::{LocationId, ProcTypeId};
 use racewalk_model::lasso::Lasso;
-use racewalk_model::space::{Allowance, Fault, Interruption, StateSpace};
+use racewalk_model::space::{Allowance, Fault, Interruption, Movers, StateSpace};
 
 use crate::order::{Cache, Scene};
 use crate::space::{Reduced, Scratch};
@@ -156,7 +156,7 @@ impl Reduced<'_> {
                 let is_ample = independence.holds(cache, scene, pid);
                 let mut is_blocked = |other: usize| {
                     *work += 1;
-                    let steps = compiled.expand_process(single, current, other, allowance)?;
+                    let steps = compiled.expand_mover(single, current, other, allowance)?;
                     steps.faults.iter().for_each(|&(_, fault)| event(Event::Fails(fault)));
                     Ok(steps.successors.is_empty() && steps.faults.is_empty())
                 };
@@ -167,7 +167,7 @@ impl Reduced<'_> {
                     continue;
                 }
                 *work += 1;
-                let steps = compiled.expand_process(single, current, pid, allowance)?;
+                let steps = compiled.expand_mover(single, current, pid, allowance)?;
                 steps.faults.iter().for_each(|&(_, fault)| event(Event::Fails(fault)));
                 let Some(others) = steps.successors.len().checked_sub(words) else {
                     experience.failures += 1;

@@ -7,7 +7,7 @@ use racewalk_jit::Compiled;
 use racewalk_model::duties::Duties;
 use racewalk_model::interp::{Interpreter, State};
 use racewalk_model::ir::{LocationId, ProcTypeId, SiteId};
-use racewalk_model::space::{Allowance, Expansion, Fault, Followed, Interruption, StateSpace, Zone};
+use racewalk_model::space::{Allowance, Expansion, Fault, Followed, Interruption, Movers, Reach, StateSpace, Zone};
 use racewalk_report::Reduction;
 
 use crate::identity::{exit_location, sort_processes};
@@ -212,6 +212,35 @@ impl StateSpace for Reduced<'_> {
     fn widen(&mut self, scratch: &mut Scratch) {
         self.compiled.widen(&mut scratch.whole);
         self.compiled.widen(&mut scratch.settling.single);
+    }
+
+    fn movers(&self) -> Option<&dyn Movers<Scratch>> {
+        // Settling and sorting look at every process.
+        self.compiled.movers().filter(|_| self.independence.is_none() && self.groups.is_empty()).map(|_| self as _)
+    }
+}
+
+impl Movers<Scratch> for Reduced<'_> {
+    fn count(&self) -> usize {
+        self.compiled.count()
+    }
+
+    fn standpoint(&self, mover: usize) -> Vec<u64> {
+        self.compiled.standpoint(mover)
+    }
+
+    fn reach(&self, state: &[u64], mover: usize) -> Reach {
+        self.compiled.reach(state, mover)
+    }
+
+    fn expand_mover<'a>(
+        &self,
+        scratch: &'a mut Scratch,
+        state: &[u64],
+        mover: usize,
+        allowance: &dyn Allowance,
+    ) -> Result<Expansion<'a>, Interruption> {
+        self.compiled.expand_mover(&mut scratch.whole, state, mover, allowance)
     }
 }
 

@@ -4,6 +4,7 @@ use racewalk_model::space::{Allowance, Expansion, Interruption, StateSpace};
 
 use crate::codec::Codec;
 use crate::cpu::Cpu;
+use crate::worker::Need;
 
 /// The successors of a batch should stay in the first-level cache, and yet be enough for their probes to overlap.
 const BATCH_BYTES: usize = 12 << 10;
@@ -46,5 +47,24 @@ impl<S: StateSpace> Expander<S> {
         let suitable = (wanted * words * expansion.ends.len() / expansion.successors.len().max(1)).clamp(1, wanted);
         self.states = (self.states + suitable) / 2;
         Ok(expansion)
+    }
+}
+
+/// One thread's means to pack vectors.
+#[derive(Default)]
+pub struct Packer {
+    pub keys: Vec<u64>,
+    stray: Vec<u64>,
+}
+
+impl Packer {
+    /// Appends the vectors' keys, unless one has none.
+    #[inline(always)]
+    pub fn pack(&mut self, cpu: Cpu, codec: &Codec, vectors: &[u64]) -> Result<(), Need> {
+        if codec.encode(cpu, vectors, &mut self.keys, &mut self.stray) {
+            Ok(())
+        } else {
+            Err(Need::Bits(self.stray.clone()))
+        }
     }
 }

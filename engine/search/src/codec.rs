@@ -139,12 +139,13 @@ impl Codec {
         self.segments.len().saturating_sub(self.words() + self.bits / PAYLOAD as usize)
     }
 
-    /// Packs vectors, and tells whether all fit. If not, the keys are useless, and `stray` has the bits that differ.
+    /// Appends the keys of vectors, and tells whether all fit. If not, the keys are useless, and `stray` has the bits that differ.
     #[inline(always)]
     pub fn encode(&self, cpu: Cpu, vectors: &[u64], keys: &mut Vec<u64>, stray: &mut Vec<u64>) -> bool {
         let (words, width) = (self.words(), self.width);
-        keys.clear();
-        keys.resize(vectors.len() / words * width, MARK);
+        let earlier = keys.len();
+        keys.resize(earlier + vectors.len() / words * width, MARK);
+        let keys = &mut keys[earlier..];
         stray.resize(words, 0);
         let mut misfit = 0;
         // A segment at a time, so that the inner loop is long and has its constants in registers.
@@ -176,6 +177,15 @@ impl Codec {
                 vector[vector_word] = if closes { ungray(difference) ^ reference } else { difference };
             }
         }
+    }
+
+    /// The bits of a key, and its marks, that stand for a [mask](racewalk_model::space::Movers) of a vector.
+    pub fn mask(&self, of_vector: &[u64]) -> Vec<u64> {
+        let mut of_key = vec![MARK; self.width];
+        for &Segment { vector_word, mask, key_word, shift, .. } in &self.segments {
+            of_key[key_word] |= Cpu::PORTABLE.extract(of_vector[vector_word], mask) << shift;
+        }
+        of_key
     }
 
     /// Whether a vector, of any length, has a key.
@@ -216,6 +226,7 @@ pub struct Recoder {
 
 impl Recoder {
     pub fn recode(&mut self, from: &Codec, to: &Codec, keys: &[u64]) -> &[u64] {
+        self.keys.clear();
         let fits = Cpu::run(
             #[inline(always)]
             |cpu| {

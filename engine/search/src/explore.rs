@@ -37,6 +37,8 @@ pub struct Settings<'a> {
     pub rival: Option<&'a (dyn Fn(u64) -> bool + Sync)>,
     /// Varies the hash of the visited set, which changes no result.
     pub seed: u64,
+    /// Remember what movers do from the first state on, whether or not that pays. It changes no result either.
+    pub eager: bool,
     /// Expand on one thread, so that what is left in the scratch space does not depend on timing either.
     pub alone: bool,
 }

@@ -11,6 +11,7 @@ use racewalk_report::Reason;
 
 use crate::codec::Codec;
 use crate::frontier::{Block, Frontier};
+use crate::memo::Memo;
 use crate::probe::effort;
 use crate::visited::{OutOfMemory, Visited};
 use crate::worker::{Need, Round, Worker};
@@ -70,7 +71,7 @@ impl<'a, S: StateSpace> Search<'a, S> {
         let current = Frontier::default();
         current.push(Block::new(&visited.codec.key(&initial).expect("it is the reference"), &monitor.budget));
         Ok(Self {
-            workers: vec![Worker::new(space)],
+            workers: vec![Worker::new(space, Memo::new(monitor, settings.eager))],
             space,
             monitor,
             max_states: settings.max_states.unwrap_or(u64::MAX),
@@ -191,7 +192,7 @@ impl<'a, S: StateSpace> Search<'a, S> {
     fn round(&mut self, threads: usize, block_keys: usize, storing: bool) -> Vec<Need> {
         let threads = threads.min(self.current.blocks().len());
         while self.workers.len() < threads {
-            self.workers.push(Worker::new(self.space));
+            self.workers.push(Worker::new(self.space, Memo::new(self.monitor, false)));
         }
         self.monitor.set(self.counts);
         let round = Round {

@@ -15,6 +15,7 @@ mod frontier;
 mod guide;
 mod history;
 mod levels;
+mod memo;
 mod monitor;
 mod pages;
 mod probe;

@@ -3,13 +3,14 @@
 use std::collections::BTreeSet;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use racewalk_model::space::{Fault, Interruption, StateSpace};
+use racewalk_model::space::{Fault, Interruption, Movers, StateSpace};
 use racewalk_report::Reason;
 
 use crate::Monitor;
-use crate::batch::Expander;
+use crate::batch::{Expander, Packer};
 use crate::cpu::Cpu;
 use crate::frontier::{Block, Frontier};
+use crate::memo::{Memo, Source};
 use crate::table::Pending;
 use crate::visited::Visited;
 
@@ -34,7 +35,7 @@ pub struct Round<'a, S> {
 }
 
 /// Why a worker has paused the round. The batch that it was at is done again afterwards, which is harmless: nothing
-/// of it has been counted or stored.
+/// of it has been counted or stored, and its faults are the same.
 #[derive(Debug)]
 pub enum Need {
     /// The space must have longer vectors.
@@ -49,6 +50,22 @@ pub enum Need {
     Stop(Reason),
 }
 
+impl Need {
+    pub fn of(interruption: Interruption, monitor: &Monitor) -> Self {
+        match interruption {
+            Interruption::Outgrown => Self::Vectors,
+            Interruption::Refused => Self::Stop(monitor.refusal()),
+        }
+    }
+}
+
+/// The size of a batch.
+struct Done {
+    states: usize,
+    successors: usize,
+    extra_work: u64,
+}
+
 pub struct Worker<S: StateSpace> {
     pub expander: Expander<S>,
     pub need: Option<Need>,
@@ -60,8 +77,10 @@ pub struct Worker<S: StateSpace> {
     /// Cells that it has reserved, less those of the states that it has handed over.
     pub credit: u64,
     work_since_poll: usize,
-    keys: Vec<u64>,
-    stray: Vec<u64>,
+    memo: Memo,
+    /// The keys that the memo has left to the space.
+    stuck: Vec<u64>,
+    packer: Packer,
     pending: Pending,
     fresh: Vec<u64>,
 }
@@ -75,7 +94,7 @@ pub struct Tally {
 }
 
 impl<S: StateSpace> Worker<S> {
-    pub fn new(space: &S) -> Self {
+    pub fn new(space: &S, memo: Memo) -> Self {
         Self {
             expander: Expander::new(space),
             need: None,
@@ -84,8 +103,9 @@ impl<S: StateSpace> Worker<S> {
             published: Tally::default(),
             credit: 0,
             work_since_poll: 0,
-            keys: Vec::new(),
-            stray: Vec::new(),
+            memo,
+            stuck: Vec::new(),
+            packer: Packer::default(),
             pending: Pending::default(),
             fresh: Vec::new(),
         }
@@ -123,19 +143,15 @@ impl<S: StateSpace> Worker<S> {
     #[inline(always)]
     fn batch(&mut self, cpu: Cpu, round: &Round<S>, keys: &mut &[u64]) -> Result<(), Need> {
         let Visited { table, codec, .. } = round.visited;
-        let prefetch = table.prefetcher(&self.pending, self.expander.batch_size(codec, keys));
-        let expansion =
-            self.expander.expand(cpu, round.space, codec, keys, round.monitor, prefetch).map_err(|why| match why {
-                Interruption::Outgrown => Need::Vectors,
-                Interruption::Refused => Need::Stop(round.monitor.refusal()),
-            })?;
-        let successors = expansion.successors.len() / round.space.words();
+        self.packer.keys.clear();
+        let movers = round.space.movers().filter(|_| round.storing && self.memo.is_due(codec));
+        let done = match movers {
+            Some(movers) => self.recall(cpu, round, movers, keys)?,
+            None => self.expand(cpu, round, keys)?,
+        };
         if round.storing {
             table.advance(cpu, &mut self.pending, &mut self.fresh);
-            if !codec.encode(cpu, expansion.successors, &mut self.keys, &mut self.stray) {
-                return Err(Need::Bits(self.stray.clone()));
-            }
-            let needed = (self.fresh.len() / codec.width() + table.waiting(&self.pending) + successors) as u64;
+            let needed = (self.fresh.len() / codec.width() + table.waiting(&self.pending) + done.successors) as u64;
             if self.credit < needed {
                 let more = (needed - self.credit).max((table.limit() >> 12).min(MOST_CREDIT));
                 if !table.reserve(more) {
@@ -143,20 +159,65 @@ impl<S: StateSpace> Worker<S> {
                 }
                 self.credit += more;
             }
-            table.enqueue(&self.keys, &mut self.pending);
+            if movers.is_some() {
+                table.enqueue(self.memo.successors(), &mut self.pending);
+            }
+            table.enqueue(&self.packer.keys, &mut self.pending);
         }
-        let work = successors as u64 + expansion.extra_work;
-        self.found.transitions += successors as u64;
+        let work = done.successors as u64 + done.extra_work;
+        self.found.transitions += done.successors as u64;
         self.found.work += work;
-        self.faults.extend(expansion.faults.iter().map(|&(_, fault)| fault));
-        *keys = &keys[expansion.ends.len() * codec.width()..];
+        *keys = &keys[done.states * codec.width()..];
 
-        self.work_since_poll += (expansion.ends.len() + work as usize) * round.space.words().div_ceil(8);
+        self.work_since_poll += (done.states + work as usize) * round.space.words().div_ceil(8);
         round.space.confirm(&mut self.expander.scratch);
         if self.fresh.len() >= round.block_keys * codec.width() {
             self.hand_over(round);
         }
         if self.work_since_poll >= WORK_PER_POLL { self.poll(round) } else { Ok(()) }
+    }
+
+    /// Has the space expand some of the first keys, and adds their successors to the packer's.
+    #[inline(always)]
+    fn expand(&mut self, cpu: Cpu, round: &Round<S>, keys: &[u64]) -> Result<Done, Need> {
+        let Visited { table, codec, .. } = round.visited;
+        let mut prefetch = table.prefetcher(&self.pending);
+        let share = table.waiting(&self.pending).div_ceil(self.expander.batch_size(codec, keys));
+        let expansion = self.expander.expand(cpu, round.space, codec, keys, round.monitor, || prefetch(share));
+        let expansion = expansion.map_err(|why| Need::of(why, round.monitor))?;
+        self.faults.extend(expansion.faults.iter().map(|&(_, fault)| fault));
+        if round.storing {
+            self.packer.pack(cpu, codec, expansion.successors)?;
+        }
+        self.memo.earn(expansion.ends.len());
+        let successors = expansion.successors.len() / round.space.words();
+        Ok(Done { states: expansion.ends.len(), successors, extra_work: expansion.extra_work })
+    }
+
+    /// Has the memo expand some of the first keys.
+    #[inline(always)]
+    fn recall(
+        &mut self,
+        cpu: Cpu,
+        round: &Round<S>,
+        movers: &dyn Movers<S::Scratch>,
+        keys: &[u64],
+    ) -> Result<Done, Need> {
+        let Visited { table, codec, .. } = round.visited;
+        let (states, mut stuck) = (self.memo.batch_size(codec, keys), std::mem::take(&mut self.stuck));
+        let (scratch, faults) = (&mut self.expander.scratch, &mut self.faults);
+        let source = Source { movers, scratch, codec, monitor: round.monitor, faults };
+        let (keys, waiting) = (&keys[..states * codec.width()], table.waiting(&self.pending));
+        stuck.clear();
+        let mut successors =
+            self.memo.expand(cpu, source, keys, &mut stuck, waiting, table.prefetcher(&self.pending))?;
+        let mut rest = stuck.as_slice();
+        while !rest.is_empty() {
+            let done = self.expand(cpu, round, rest)?;
+            (successors, rest) = (successors + done.successors, &rest[done.states * codec.width()..]);
+        }
+        self.stuck = stuck;
+        Ok(Done { states, successors, extra_work: 0 })
     }
 
     fn hand_over(&mut self, round: &Round<S>) {

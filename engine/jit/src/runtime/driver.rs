@@ -66,9 +66,10 @@ impl Scratch {
         assert_eq!(size_of_val(vector), self.stride);
         // SAFETY: `input` holds the vector and slack, and is not touched again in this expansion.
         let state = unsafe { self.view(self.input.as_ptr().cast()) };
-        let (entry, seat) = program.process(state, pid as i32).expect("the process is live");
-        (self.listeners, self.timeout) = (u64::MAX, 0);
-        self.steps_of(program, state, entry, seat, allowance)?;
+        if let Some((entry, seat)) = program.process(state, pid as i32) {
+            (self.listeners, self.timeout) = (u64::MAX, 0);
+            self.steps_of(program, state, entry, seat, allowance)?;
+        }
         self.ends.push(self.filled());
         self.expansion(allowance)
     }

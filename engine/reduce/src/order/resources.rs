@@ -4,6 +4,7 @@
 //! they do, so `fork[_pid]` is one element, and a channel that is passed to `run` is one channel.
 
 use racewalk_model::analysis::owner_index;
+use racewalk_model::foresight::Foresight;
 use racewalk_model::interp::{Interpreter, State};
 use racewalk_model::ir::{Effect, Expr, Model, ProcTypeId, Ref, VarId};
 
@@ -86,17 +87,9 @@ impl<'a> Resources<'a> {
         self.held[var.index()]
     }
 
-    /// An expression's value, if it is always the same for this process.
-    fn value(&self, known: Known, expr: &Expr) -> Option<i32> {
-        match expr {
-            Expr::Const(value) => Some(*value),
-            Expr::Pid => known.pid,
-            Expr::Load(place) => self.elements(known, place.var)?.get(self.element(known, place)?).copied(),
-            Expr::Unary(op, operand) => Some(op.apply(self.value(known, operand)?)),
-            Expr::Binary(op, left, right) => op.apply(self.value(known, left)?, self.value(known, right)?),
-            Expr::Cond(test, yes, no) => self.value(known, if self.value(known, test)? != 0 { yes } else { no }),
-            _ => None,
-        }
+    fn foresee<R>(&self, known: Known, look: impl FnOnce(Foresight) -> R) -> R {
+        let element = |var: VarId, position: usize| self.elements(known, var)?.get(position).copied();
+        look(Foresight { model: self.model, pid: known.pid, element: &element })
     }
 
     /// A variable's elements, if they are always the same for this process.
@@ -106,15 +99,12 @@ impl<'a> Resources<'a> {
     }
 
     fn element(&self, known: Known, place: &Ref) -> Option<usize> {
-        place.indexes.iter().zip(&self.model[place.var].dims).try_fold(0, |outer, (index, &length)| {
-            let index = self.value(known, index).filter(|&index| (index as u32) < length)?;
-            Some(outer * length as usize + index as usize)
-        })
+        self.foresee(known, |foresight| foresight.position(place))
     }
 
     pub fn channels(&self, known: Known, expr: &Expr) -> Channels {
         let place = if let Expr::Load(place) = expr { Some(place) } else { None };
-        let number = self.value(known, expr);
+        let number = self.foresee(known, |foresight| foresight.value(expr));
         let candidates =
             || Some(self.elements(known, place?.var)?.iter().fold(0, |bits, &number| bits | channel_bit(number)));
         let own_type = place

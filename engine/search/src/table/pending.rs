@@ -77,14 +77,13 @@ impl<W: Word, Words: Deref<Target = [W]>> Table<W, Words> {
         waiting.filled += words;
     }
 
-    /// A function that has prefetched for all waiting keys once it has been called `turns` times.
+    /// A function that prefetches for as many more of the waiting keys as it is told.
     #[inline(always)]
-    pub fn prefetcher<'p>(&'p self, pending: &'p Pending, turns: usize) -> impl FnMut() + 'p {
+    pub fn prefetcher<'p>(&'p self, pending: &'p Pending) -> impl FnMut(usize) + 'p {
         let (start, stride, is_whole) = (self.words.as_ptr(), self.record_words(), self.shape.packing.is_none());
-        let (records, words_per_turn) = (pending.waiting.all(), self.waiting(pending).div_ceil(turns) * stride);
-        let mut next = 0;
-        move || {
-            let end = records.len().min(next + words_per_turn);
+        let (records, mut next) = (pending.waiting.all(), 0);
+        move |keys| {
+            let end = records.len().min(next + keys * stride);
             while next < end {
                 let at = start.wrapping_byte_add(records[next] as usize);
                 prefetch(at);

@@ -50,7 +50,8 @@ impl<'a> Story<'a> {
         if self.trace.is_empty() {
             self.begin(before);
         }
-        let (mut actions, count) = (Vec::new(), path.executed().count());
+        let count = path.executed().count();
+        let mut actions = Vec::with_capacity(count);
         for executed in path.executed() {
             let follows_gap = path.omitted > 0 && actions.len() + 1 == count;
             actions.push(self.action(std::mem::replace(&mut before, &executed.after), executed, follows_gap));
@@ -95,6 +96,9 @@ impl<'a> Story<'a> {
         }
 
         let (edge, starts) = (interpreter.edge_of(executed), started.map(|child| self.standing(after, child)));
+        let mut changes = interpreter.changes(before, after, &accesses.stores);
+        // A trace can have a million steps.
+        changes.shrink_to_fit();
         let place = self.place(executed.site);
         Action {
             pid: pid as u32,
@@ -108,7 +112,7 @@ impl<'a> Story<'a> {
             transfer: accesses.passage.map(|passage| interpreter.transfer(before, passage, &executed.message, message)),
             starts,
             exits,
-            changes: interpreter.changes(before, after, &accesses.stores),
+            changes,
             output: executed.output.clone(),
         }
     }

@@ -10,7 +10,7 @@ pub const LINE: usize = 8;
 /// Which instructions may be used. Inside [`Cpu::run`] it is a constant, so asking it costs nothing.
 #[derive(Clone, Copy, Debug)]
 pub struct Cpu {
-    /// True only if the processor has AVX2 and BMI2.
+    /// True only if the processor has AVX2, BMI2 and what comes with them.
     #[cfg_attr(not(target_arch = "x86_64"), expect(dead_code))]
     fast: bool,
 }
@@ -32,8 +32,8 @@ pub struct LineLayout {
 /// What a line has.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Sighting {
-    /// A cell with the value that was sought.
-    pub found: bool,
+    /// A bit for the last byte of each cell with the value that was sought.
+    pub found: u64,
     /// A bit for the first byte of each cell whose first or last byte is zero.
     pub open: u64,
 }
@@ -74,7 +74,7 @@ impl LineLayout {
             let cell = cell & self.mask();
             let is_open = (cell as u8 == 0) | (cell <= self.mask() >> 8);
             Sighting {
-                found: seen.found | (cell == sought),
+                found: seen.found | u64::from(cell == sought) << ((index + 1) * self.bytes - 1),
                 open: seen.open | u64::from(is_open) << (index * self.bytes),
             }
         })
@@ -85,8 +85,8 @@ impl LineLayout {
     #[inline(always)]
     fn sighting(&self, equal: u64, zero: u64) -> Sighting {
         // A carry gets from a cell's first byte to its last only through equal ones.
-        let whole = ((equal & !self.lasts).wrapping_add(self.firsts)) & equal & self.lasts;
-        Sighting { found: whole != 0, open: (zero | zero >> (self.bytes - 1)) & self.firsts }
+        let found = ((equal & !self.lasts).wrapping_add(self.firsts)) & equal & self.lasts;
+        Sighting { found, open: (zero | zero >> (self.bytes - 1)) & self.firsts }
     }
 }
 
@@ -102,6 +102,17 @@ impl Cpu {
             return unsafe { x86::run(work) };
         }
         work(Self::PORTABLE)
+    }
+
+    /// The same with these instructions, as a function of its own.
+    #[inline(always)]
+    pub fn apart<R>(self, work: impl FnOnce(Self) -> R) -> R {
+        #[cfg(target_arch = "x86_64")]
+        if self.fast {
+            // SAFETY: `fast` says that the processor has the features.
+            return unsafe { x86::run(work) };
+        }
+        work(self)
     }
 
     /// Gathers the bits of `word` that `mask` selects at the low end.
@@ -185,9 +196,12 @@ mod x86 {
             && is_x86_feature_detected!("avx2")
             && is_x86_feature_detected!("bmi1")
             && is_x86_feature_detected!("bmi2")
+            && is_x86_feature_detected!("popcnt")
     });
 
-    #[target_feature(enable = "avx2,bmi1,bmi2")]
+    /// Out of line, so that each hot loop has the registers to itself.
+    #[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]
+    #[inline(never)]
     pub fn run<R>(work: impl FnOnce(Cpu) -> R) -> R {
         work(Cpu { fast: true })
     }

@@ -10,7 +10,7 @@ use crate::probe::{DeepError, PROBE_SHARE, probe};
 use crate::{Budget, Counts, History, Monitor};
 
 /// The effort at which a rival first gets its turn, and by what factor that grows.
-const FIRST_RIVALRY: u64 = 1 << 25;
+const FIRST_RIVALRY: u64 = 1 << 27;
 const RIVALRY_GROWTH: u64 = 8;
 
 /// A test for the errors that answer one question.

@@ -117,6 +117,7 @@ impl<'a, S: StateSpace> Search<'a, S> {
     /// Gives up the visited set. `ended` is what [`run`](Self::run) has given.
     pub fn finish(mut self, ended: Result<(), Reason>) -> Exploration<S> {
         let limit = ended.err();
+
         Exploration {
             counts: Counts { states: self.counts.states.min(self.max_states), ..self.counts },
             limit,

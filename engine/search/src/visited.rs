@@ -16,7 +16,7 @@ pub type KeyTable = Table<AtomicU64, Pages>;
 
 const FIRST_BYTES: usize = 16 << 10;
 /// Up to this size a table grows fourfold and its keys are always compacted, since neither costs anything to speak of.
-const SMALL_BYTES: usize = 4 << 20;
+const SMALL_BYTES: usize = 8 << 20;
 /// Up to this size it doubles. Then it grows by half, which costs a little time and saves a sixth of the memory.
 const MIDDLING_BYTES: usize = 64 << 20;
 /// How full a table gets before it grows, and when memory does not allow that.

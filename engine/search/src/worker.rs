@@ -160,9 +160,9 @@ impl<S: StateSpace> Worker<S> {
                 self.credit += more;
             }
             if movers.is_some() {
-                table.enqueue(self.memo.successors(), &mut self.pending);
+                table.enqueue(cpu, self.memo.successors(), &mut self.pending);
             }
-            table.enqueue(&self.packer.keys, &mut self.pending);
+            table.enqueue(cpu, &self.packer.keys, &mut self.pending);
         }
         let work = done.successors as u64 + done.extra_work;
         self.found.transitions += done.successors as u64;

@@ -12,14 +12,27 @@ use crate::codec::MARK;
 use crate::cpu::Cpu;
 
 /// How many successors are written without a branch.
-pub const QUICK: usize = 4;
+const QUICK: usize = 4;
+/// The most keys of a batch, and the room that their quick successors need.
+pub const BATCH: usize = 256;
+pub const ROOM: usize = QUICK * (BATCH + 1);
 /// How many keys are looked up between two calls of `meanwhile`.
 pub const STRIDE: usize = 8;
 /// Standpoints that agree on this many bits share a mask.
 const STANDPOINT_BITS: u32 = 10;
 const FIRST_CELLS: usize = 16;
-/// A view has marks, or is zero if its mask is unknown. This is neither.
-const EMPTY: u64 = 1;
+const FEW_VIEWS: usize = 1 << 10;
+/// Each word of a cell that has no view. No key's view is like it, since that has marks or is all zero. And no view's flips
+/// are, since they would be too many.
+const EMPTY: u64 = u32::MAX as u64;
+
+/// What is noted of the keys of a batch.
+pub struct Tally {
+    /// Not zero for a key that has an edge.
+    pub edges: [u8; BATCH],
+    /// The positions of some.
+    pub slow: [u8; BATCH],
+}
 
 pub struct Habits {
     /// The word of a key with the most bits of its standpoint, and those bits.
@@ -29,7 +42,8 @@ pub struct Habits {
     deciding: Vec<u64>,
     /// The deciding bits of the states whose reach is in their masks.
     covered: HashSet<Box<[u64]>>,
-    /// An open-addressing table of views, each followed by where its flips are. It is at most a quarter full.
+    /// An open-addressing table of views, each followed by where its flips are and how many. It is at most a quarter
+    /// full. A view with too many for a quick look lacks its first mark, so that such a look does not find it.
     cells: Vec<u64>,
     /// From a hash to a cell.
     shift: u32,
@@ -73,37 +87,36 @@ impl Habits {
             && self.masks.iter().all(|&word| word == MARK)
     }
 
-    /// Writes the successors of the keys whose views are in their first cells and have few edges, and marks those that have
-    /// any in `moves`. It lists the other keys in `slow`, and gives the lengths of both lists.
+    /// Writes the successors of the keys whose views are in their first cells and have few edges, and lists the other keys
+    /// as slow. It gives the lengths of both lists. A `CELL` is one word more than a key.
     #[inline(always)]
-    pub fn recall_quickly<const WIDTH: usize>(
+    pub fn recall_quickly<const WIDTH: usize, const CELL: usize>(
         &self,
         cpu: Cpu,
         keys: &[[u64; WIDTH]],
-        room: &mut [[u64; WIDTH]],
-        moves: &mut [bool; 256],
-        slow: &mut [u8; 256],
+        room: &mut [[u64; WIDTH]; ROOM],
+        tally: &mut Tally,
         mut meanwhile: impl FnMut(),
     ) -> (usize, usize) {
-        let (mut successors, mut misses, flips) = (0, 0, self.flips.as_chunks::<WIDTH>().0);
-        for ((key, moves), index) in keys.iter().zip(moves).zip(0..=u8::MAX) {
-            if usize::from(index).is_multiple_of(STRIDE) {
-                meanwhile();
+        let (mut successors, mut misses, (word, bits), shift) = (0, 0, self.standpoint, self.shift);
+        let (masks, flips) = (self.masks.as_chunks::<WIDTH>().0, self.flips.as_chunks::<WIDTH>().0);
+        let cells = self.cells.as_chunks::<CELL>().0;
+        for (group, keys) in keys.chunks(STRIDE).enumerate() {
+            meanwhile();
+            for (index, key) in (group * STRIDE..).zip(keys) {
+                let view = masked(key, &masks[cpu.extract(key[word % WIDTH], bits) as usize]);
+                let cell = &cells[home(&view, shift)];
+                let is_quick = (0..WIDTH).fold(0, |difference, word| difference | cell[word] ^ view[word]) == 0;
+                // What is written for another view's cell does not count.
+                let first = (cell[WIDTH] >> 32) as usize;
+                let flips: [[u64; WIDTH]; QUICK] = flips[first..first + QUICK].try_into().expect("it is as long");
+                room[successors % (QUICK * BATCH)..][..QUICK].copy_from_slice(&flips.map(|flip| flipped(key, &flip)));
+                let count = std::hint::select_unpredictable(is_quick, cell[WIDTH] as u8, 0);
+                successors += usize::from(count);
+                tally.edges[index % BATCH] |= count;
+                tally.slow[misses % BATCH] = index as u8;
+                misses += usize::from(!is_quick);
             }
-            let view = self.view(cpu, key);
-            let cell = &self.cells[self.home(&view) * (WIDTH + 1)..][..=WIDTH];
-            // An empty cell names no flips.
-            let (first, count) = ((cell[WIDTH] >> 32) as usize, cell[WIDTH] as u32 as usize);
-            let is_quick = (0..WIDTH).fold(0, |difference, word| difference | cell[word] ^ view[word]) == 0;
-            let is_quick = is_quick & (count <= QUICK);
-            let flips: [[u64; WIDTH]; QUICK] = *flips[first..].first_chunk().expect("there is room after the last");
-            *room[successors..].first_chunk_mut().expect("the caller has made room") =
-                flips.map(|flip| flipped(key, &flip));
-            let count = std::hint::select_unpredictable(is_quick, count, 0);
-            successors += count;
-            *moves |= count != 0;
-            slow[misses % 256] = index;
-            misses += usize::from(!is_quick);
         }
         (successors, misses)
     }
@@ -113,7 +126,7 @@ impl Habits {
     pub fn recall<const WIDTH: usize>(&self, cpu: Cpu, key: &[u64; WIDTH]) -> Option<Range<usize>> {
         let cell = &self.cells[self.find(&self.view(cpu, key))..][..=WIDTH];
         let (first, count) = ((cell[WIDTH] >> 32) as usize, cell[WIDTH] as u32 as usize);
-        (cell[0] != EMPTY).then(|| first * WIDTH..(first + count) * WIDTH)
+        (cell[WIDTH] != EMPTY).then(|| first * WIDTH..(first + count) * WIDTH)
     }
 
     #[inline(always)]
@@ -152,11 +165,13 @@ impl Habits {
         self.flips.resize(end + QUICK * WIDTH, 0);
 
         self.views += 1;
-        if 4 * self.views * (WIDTH + 1) > self.cells.len() {
+        // A small table can afford to be emptier, so that more views are in their first cells.
+        if self.views * (WIDTH + 1) * if self.views < FEW_VIEWS { 16 } else { 4 } > self.cells.len() {
             let larger = vec![EMPTY; 2 * self.cells.len()];
             self.shift -= 1;
-            for cell in std::mem::replace(&mut self.cells, larger).chunks(WIDTH + 1).filter(|cell| cell[0] != EMPTY) {
-                self.put::<WIDTH>(cell.first_chunk().expect("it starts with its view"), cell[WIDTH]);
+            for cell in std::mem::replace(&mut self.cells, larger).chunks(WIDTH + 1).filter(|cell| cell[WIDTH] != EMPTY)
+            {
+                self.put::<WIDTH>(&std::array::from_fn(|word| cell[word] | MARK), cell[WIDTH]);
             }
         }
         self.put(&self.view(cpu, key), ((start / WIDTH) << 32 | successors.len()) as u64);
@@ -166,23 +181,19 @@ impl Habits {
     fn put<const WIDTH: usize>(&mut self, view: &[u64; WIDTH], flips: u64) {
         let at = self.find(view);
         self.cells[at..][..WIDTH].copy_from_slice(view);
+        self.cells[at] ^= if flips as u32 as usize > QUICK { MARK } else { 0 };
         self.cells[at + WIDTH] = flips;
     }
 
     /// The first word of the cell that has a view, or of the empty one that would.
     #[inline(always)]
     fn find<const WIDTH: usize>(&self, view: &[u64; WIDTH]) -> usize {
-        let mut at = self.home(view) * (WIDTH + 1);
-        while self.cells[at] != EMPTY && self.cells[at..][..WIDTH].iter().ne(view) {
-            at = if at + WIDTH + 1 == self.cells.len() { 0 } else { at + WIDTH + 1 };
+        // The very first cell stays empty. It is the home of the view that is zero, which one without its mark can equal.
+        let mut at = home(view, self.shift).max(1) * (WIDTH + 1);
+        while self.cells[at + WIDTH] != EMPTY && (0..WIDTH).any(|word| self.cells[at + word] | MARK != view[word]) {
+            at = if at + WIDTH + 1 == self.cells.len() { WIDTH + 1 } else { at + WIDTH + 1 };
         }
         at
-    }
-
-    #[inline(always)]
-    fn home<const WIDTH: usize>(&self, view: &[u64; WIDTH]) -> usize {
-        const ODD: u64 = 0x9e37_79b9_7f4a_7c15;
-        (view.iter().fold(0, |hash: u64, word| (hash.rotate_left(29) ^ word).wrapping_mul(ODD)) >> self.shift) as usize
     }
 
     #[inline(always)]
@@ -197,9 +208,19 @@ impl Habits {
 
     #[inline(always)]
     fn under<const WIDTH: usize>(&self, cpu: Cpu, key: &[u64; WIDTH], masks: &[u64]) -> [u64; WIDTH] {
-        let mask = &masks.as_chunks::<WIDTH>().0[self.standpoint_of(cpu, key)];
-        std::array::from_fn(|word| key[word] & mask[word])
+        masked(key, &masks.as_chunks::<WIDTH>().0[self.standpoint_of(cpu, key)])
     }
+}
+
+#[inline(always)]
+fn home<const WIDTH: usize>(view: &[u64; WIDTH], shift: u32) -> usize {
+    const ODD: u64 = 0x9e37_79b9_7f4a_7c15;
+    (view.iter().fold(0, |hash: u64, word| (hash.rotate_left(29) ^ word).wrapping_mul(ODD)) >> shift) as usize
+}
+
+#[inline(always)]
+fn masked<const WIDTH: usize>(key: &[u64; WIDTH], mask: &[u64; WIDTH]) -> [u64; WIDTH] {
+    std::array::from_fn(|word| key[word] & mask[word])
 }
 
 #[inline(always)]

@@ -15,7 +15,7 @@ use std::sync::Arc;
 
 use racewalk_model::space::{Fault, Movers};
 
-use self::habits::{Habits, QUICK, STRIDE};
+use self::habits::{BATCH, Habits, ROOM, STRIDE, Tally};
 use crate::batch::Packer;
 use crate::codec::Codec;
 use crate::cpu::Cpu;
@@ -25,22 +25,21 @@ use crate::{Charge, Monitor};
 /// The most words of a key that it works on.
 const MOST_WIDTH: usize = 4;
 /// The most bytes of one thread's memo, and its most share of the job's memory. Past those it starts afresh.
-const MOST_BYTES: u64 = 24 << 20;
+const MOST_BYTES: u64 = 8 << 20;
 const SHARE: u64 = 32;
 
 /// The account, in about 2.5 ns: what a state earns if it is expanded without the memo, and with it.
 const WAGE: i64 = 1;
 const SAVING: i64 = 20;
 /// What it costs to ask the space for edges, and for a reach.
-const EDGES_COST: i64 = 50;
+const EDGES_COST: i64 = 100;
 const REACH_COST: i64 = 1500;
 /// It wakes with this much, and then may go this far into debt.
 const CAPITAL: i64 = 1 << 13;
 const OVERDRAFT: i64 = 1 << 18;
 const MOST_CREDIT: i64 = 1 << 22;
 
-/// The most states of a batch, and about how many successors it should have.
-const MOST_STATES: usize = 256;
+/// About how many successors a batch should have.
 const SUCCESSORS: usize = 384;
 
 pub struct Memo {
@@ -49,6 +48,7 @@ pub struct Memo {
     movers: Vec<Habits>,
     memory: Charge,
     credit: i64,
+
     is_awake: bool,
     /// How many states gave about the right number of successors last time.
     states: usize,
@@ -78,6 +78,7 @@ impl Memo {
             memory: monitor.budget.charge(0),
             credit: if eager { i64::MAX / 2 } else { 0 },
             is_awake: false,
+
             states: 16,
             successors: Vec::new(),
             filled: 0,
@@ -123,18 +124,27 @@ impl Memo {
         mut prefetch: impl FnMut(usize),
     ) -> Result<usize, Need> {
         self.follow(&source);
+
         let busy = self.movers.iter().filter(|habits| !habits.is_idle()).count();
         let share = waiting.div_ceil((busy * keys.len().div_ceil(STRIDE * source.codec.width())).max(1));
         let meanwhile = || prefetch(share);
         match source.codec.width() {
-            1 => self.expand_of::<1, _>(cpu, &mut source, keys.as_chunks().0, stuck, meanwhile),
-            2 => self.expand_of::<2, _>(cpu, &mut source, keys.as_chunks().0, stuck, meanwhile),
-            3 => self.expand_of::<3, _>(cpu, &mut source, keys.as_chunks().0, stuck, meanwhile),
-            _ => self.expand_of::<MOST_WIDTH, _>(cpu, &mut source, keys.as_chunks().0, stuck, meanwhile),
+            1 => self.expand_of::<1, 2, _>(cpu, &mut source, keys.as_chunks().0, stuck, meanwhile),
+            2 => self.expand_of::<2, 3, _>(cpu, &mut source, keys.as_chunks().0, stuck, meanwhile),
+            3 => self.expand_of::<3, 4, _>(cpu, &mut source, keys.as_chunks().0, stuck, meanwhile),
+            _ => self.expand_of::<MOST_WIDTH, { MOST_WIDTH + 1 }, _>(
+                cpu,
+                &mut source,
+                keys.as_chunks().0,
+                stuck,
+                meanwhile,
+            ),
         }?;
         let states = keys.len() / source.codec.width();
+        // Those are expanded twice.
+        self.credit -= 2 * SAVING * (stuck.len() / source.codec.width()) as i64;
         self.credit = (self.credit + SAVING * states as i64).min(MOST_CREDIT.max(self.credit));
-        self.states = (self.states + (SUCCESSORS * keys.len() / self.filled.max(1)).clamp(1, MOST_STATES)) / 2;
+        self.states = (self.states + (SUCCESSORS * keys.len() / self.filled.max(1)).clamp(1, BATCH)) / 2;
         Ok(self.filled / source.codec.width())
     }
 
@@ -158,7 +168,7 @@ impl Memo {
 
     /// It takes one mover at a time through all keys, so that the mover's tables stay in the cache.
     #[inline(always)]
-    fn expand_of<const WIDTH: usize, Scratch>(
+    fn expand_of<const WIDTH: usize, const CELL: usize, Scratch>(
         &mut self,
         cpu: Cpu,
         source: &mut Source<Scratch>,
@@ -166,18 +176,22 @@ impl Memo {
         stuck: &mut Vec<u64>,
         mut meanwhile: impl FnMut(),
     ) -> Result<(), Need> {
-        let (mut moves, mut slow) = ([false; MOST_STATES], [0; MOST_STATES]);
+        let mut tally = Tally { edges: [0; BATCH], slow: [0; BATCH] };
         self.filled = 0;
         for mover in 0..self.movers.len() {
             if self.movers[mover].is_idle() {
                 continue;
             }
-            self.make_room(keys.len() * QUICK * WIDTH);
-            let room = self.successors[self.filled..].as_chunks_mut().0;
-            let (successors, misses) =
-                self.movers[mover].recall_quickly(cpu, keys, room, &mut moves, &mut slow, &mut meanwhile);
+            self.make_room(ROOM * WIDTH);
+            let room = self.successors[self.filled..].as_chunks_mut().0.first_chunk_mut().expect("there is room");
+            let (habits, tally, meanwhile) = (&self.movers[mover], &mut tally, &mut meanwhile);
+            let (successors, misses) = cpu.apart(
+                #[inline(always)]
+                |cpu| habits.recall_quickly::<WIDTH, CELL>(cpu, keys, room, tally, meanwhile),
+            );
             self.filled += successors * WIDTH;
-            for &index in &slow[..misses] {
+
+            for &index in &tally.slow[..misses] {
                 let key = &keys[usize::from(index)];
                 let flips = match self.movers[mover].recall(cpu, key) {
                     Some(flips) => flips,
@@ -189,11 +203,11 @@ impl Memo {
                     *successor = habits::flipped(key, flip);
                 }
                 self.filled += flips.len() * WIDTH;
-                moves[usize::from(index)] |= !flips.is_empty();
+                tally.edges[usize::from(index)] |= u8::from(!flips.is_empty());
             }
         }
-        if moves[..keys.len()].contains(&false) {
-            stuck.extend(keys.iter().zip(moves).filter(|(_, moves)| !moves).flat_map(|(key, _)| key));
+        if tally.edges[..keys.len()].contains(&0) {
+            stuck.extend(keys.iter().zip(tally.edges).filter(|(_, edges)| *edges == 0).flat_map(|(key, _)| key));
         }
         Ok(())
     }
@@ -224,6 +238,7 @@ impl Memo {
             self.credit -= REACH_COST;
         }
         self.credit -= EDGES_COST;
+
         let edges = movers.expand_mover(source.scratch, &self.vector, mover, monitor);
         let edges = edges.map_err(|why| Need::of(why, monitor))?;
         source.faults.extend(edges.faults.iter().map(|&(_, fault)| fault));

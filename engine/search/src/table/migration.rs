@@ -10,6 +10,9 @@ use crate::cpu::{Cpu, LINE};
 /// How many words of keys are handed over at a time: few enough to stay in the first-level cache.
 const BATCH_WORDS: usize = 512;
 
+/// How many packed lines are moved at a time. The new ones are drafted in the cache, where they need no atomics.
+const DRAFTED_LINES: usize = 512;
+
 /// Hands out the parts of a table, in order, to the threads that help to empty it.
 pub struct Migration<'t, W, Words> {
     from: &'t Table<W, Words>,
@@ -39,10 +42,10 @@ impl<'t, W: Word, Words: Deref<Target = [W]>> Migration<'t, W, Words> {
             }
         };
         match &self.from.shape.packing {
-            Some(packing) => self.each_packed::<2>(Cpu::PORTABLE, *packing, &part, |hashed| {
+            Some(packing) => self.each_packed::<2>(Cpu::PORTABLE, *packing, self.buckets(&part), |hashed| {
                 add(&mut packing.key(hashed).into_iter().take(width));
             }),
-            None => self.whole_cells(&part).for_each(|cell| add(&mut cell.iter().map(W::get))),
+            None => self.whole_cells(self.buckets(&part)).for_each(|cell| add(&mut cell.iter().map(W::get))),
         }
         take(&keys);
     }
@@ -53,42 +56,89 @@ impl<'t, W: Word, Words: Deref<Target = [W]>> Migration<'t, W, Words> {
     /// Hashes order the buckets of both tables, so a part owns a stretch of the new table. It fills that with plain
     /// stores, and counts to find the free cells. The few keys that belong elsewhere or run past its end are strays.
     pub fn move_part(&self, part: Range<usize>, to: &Table<W, Words>, strays: &mut Vec<u64>) {
-        let (old, new) = (&self.from.shape, &to.shape);
-        let scaled = |bucket: usize| (bucket as u128 * new.buckets as u128 / old.buckets as u128) as usize;
         let buckets = self.buckets(&part);
-        let own = scaled(buckets.start)..scaled(buckets.end);
-        let words = &to.words[own.start * new.bucket_words()..own.end * new.bucket_words()];
-        let mut stretch = Stretch { words, first: own.start, used: vec![0; own.len()], strays };
-        let Some((old_packing, new_packing)) = old.packing.zip(new.packing) else {
-            let mut key = Vec::new();
-            return self.whole_cells(&part).for_each(|cell| {
-                key.clear();
-                key.extend(cell.iter().map(W::get));
-                stretch.put_whole(home(hash_whole(&key, new.keys.seed), new.buckets), &key);
-            });
+        let Some((old, new)) = self.from.shape.packing.zip(to.shape.packing) else {
+            return self.move_whole(buckets, to, strays);
         };
-        for key in self.homeless(&part).chunks(old.keys.width) {
-            stretch.strays.extend_from_slice(&new_packing.key(old_packing.hashed(key))[..new.keys.width]);
+        for key in self.homeless(&part).chunks(self.from.shape.keys.width) {
+            strays.extend_from_slice(&new.key(old.hashed(key))[..to.shape.keys.width]);
         }
-        Cpu::run(
+        let mut drafts = Vec::new();
+        for start in buckets.clone().step_by(DRAFTED_LINES) {
+            let (lines, drafts) = (start..buckets.end.min(start + DRAFTED_LINES), &mut drafts);
+            match to.shape.keys.width {
+                1 => Cpu::run(
+                    #[inline(always)]
+                    |cpu| self.move_packed::<1>(cpu, (old, new), lines, to, drafts, strays),
+                ),
+                _ => Cpu::run(
+                    #[inline(always)]
+                    |cpu| self.move_packed::<2>(cpu, (old, new), lines, to, drafts, strays),
+                ),
+            }
+        }
+    }
+
+    /// The buckets of another table that stand for some of this one.
+    fn stretch(&self, buckets: &Range<usize>, to: &Table<W, Words>) -> Range<usize> {
+        let scaled =
+            |bucket: usize| (bucket as u128 * to.shape.buckets as u128 / self.from.shape.buckets as u128) as usize;
+        scaled(buckets.start)..scaled(buckets.end)
+    }
+
+    fn move_whole(&self, buckets: Range<usize>, to: &Table<W, Words>, strays: &mut Vec<u64>) {
+        let (stretch, mut key) = (self.stretch(&buckets, to), Vec::new());
+        let mut is_used = vec![false; stretch.len()];
+        for cell in self.whole_cells(buckets) {
+            key.clear();
+            key.extend(cell.iter().map(W::get));
+            let home = home(hash_whole(&key, to.shape.keys.seed), to.shape.buckets).wrapping_sub(stretch.start);
+            let Some(at) = (home..stretch.len()).find(|&at| !is_used[at]) else {
+                strays.extend_from_slice(&key);
+                continue;
+            };
+            to.words[(stretch.start + at) * key.len()..].iter().zip(&key).for_each(|(word, &value)| word.set(value));
+            is_used[at] = true;
+        }
+    }
+
+    #[inline(always)]
+    fn move_packed<const WIDTH: usize>(
+        &self,
+        cpu: Cpu,
+        (old, new): (Packing, Packing),
+        lines: Range<usize>,
+        to: &Table<W, Words>,
+        drafts: &mut Vec<Draft>,
+        strays: &mut Vec<u64>,
+    ) {
+        let stretch = self.stretch(&lines, to);
+        drafts.clear();
+        drafts.resize(stretch.len(), Draft { bytes: [0; _], used: 0 });
+        let (drafts, first, size) = (drafts.as_mut_slice(), stretch.start, new.line.bytes as u8);
+        self.each_packed::<WIDTH>(
+            cpu,
+            old,
+            lines,
             #[inline(always)]
-            |cpu| match new.keys.width {
-                1 => self.each_packed::<1>(
-                    cpu,
-                    old_packing,
-                    &part,
-                    #[inline(always)]
-                    |key| stretch.put::<1>(&new_packing, key),
-                ),
-                _ => self.each_packed::<2>(
-                    cpu,
-                    old_packing,
-                    &part,
-                    #[inline(always)]
-                    |key| stretch.put::<2>(&new_packing, key),
-                ),
+            |key| {
+                let mut place = Some(new.place::<WIDTH>(key));
+                while let Some((line, cell)) = place
+                    && let Some(Draft { bytes, used }) = drafts.get_mut(line.wrapping_sub(first))
+                {
+                    if usize::from(*used + size) <= 8 * LINE {
+                        bytes[usize::from(*used) % (8 * LINE)..][..8 * WIDTH]
+                            .copy_from_slice(&cell.to_le_bytes()[..8 * WIDTH]);
+                        return *used += size;
+                    }
+                    place = new.next(line, cell);
+                }
+                strays.extend_from_slice(&new.key(key)[..WIDTH]);
             },
         );
+        for (line, draft) in to.words.as_chunks::<LINE>().0[stretch].iter().zip(drafts) {
+            line.iter().zip(draft.bytes.as_chunks().0).for_each(|(word, &bytes)| word.set(u64::from_le_bytes(bytes)));
+        }
     }
 
     fn homeless(&self, part: &Range<usize>) -> Vec<u64> {
@@ -101,8 +151,8 @@ impl<'t, W: Word, Words: Deref<Target = [W]>> Migration<'t, W, Words> {
     }
 
     /// With no insertion under way, a cell is either full or empty.
-    fn whole_cells(&self, part: &Range<usize>) -> impl Iterator<Item = &[W]> {
-        let (buckets, width) = (self.buckets(part), self.from.shape.keys.width);
+    fn whole_cells(&self, buckets: Range<usize>) -> impl Iterator<Item = &[W]> {
+        let width = self.from.shape.keys.width;
         self.from.words[buckets.start * width..buckets.end * width]
             .chunks_exact(width)
             .filter(|cell| cell[0].get() != 0)
@@ -114,11 +164,11 @@ impl<'t, W: Word, Words: Deref<Target = [W]>> Migration<'t, W, Words> {
         &self,
         cpu: Cpu,
         packing: Packing,
-        part: &Range<usize>,
+        buckets: Range<usize>,
         mut take: impl FnMut(Hashed),
     ) {
         let lines = self.from.words.as_chunks::<LINE>().0;
-        for at in self.buckets(part) {
+        for at in buckets {
             let full = packing.line.cells - W::look(cpu, &packing.line, &lines[at], 0).open.count_ones() as usize;
             // A line fills from its front.
             for cell in packing.line.cells_of(lines[at].each_ref().map(W::get)).take(full) {
@@ -128,42 +178,9 @@ impl<'t, W: Word, Words: Deref<Target = [W]>> Migration<'t, W, Words> {
     }
 }
 
-/// The buckets of a new table that one thread has to itself.
-struct Stretch<'s, W> {
-    words: &'s [W],
-    first: usize,
-    /// How many bytes of each line are in use, or 1 for a bucket with a whole key.
-    used: Vec<u8>,
-    strays: &'s mut Vec<u64>,
-}
-
-impl<W: Word> Stretch<'_, W> {
-    fn put_whole(&mut self, home: usize, key: &[u64]) {
-        let start = home.wrapping_sub(self.first).min(self.used.len());
-        let Some(at) = (start..self.used.len()).find(|&at| self.used[at] == 0) else {
-            return self.strays.extend_from_slice(key);
-        };
-        self.words[at * key.len()..].iter().zip(key).for_each(|(word, &value)| word.set(value));
-        self.used[at] = 1;
-    }
-
-    #[inline(always)]
-    fn put<const WIDTH: usize>(&mut self, packing: &Packing, key: Hashed) {
-        let (mut place, layout) = (Some(packing.place::<WIDTH>(key)), &packing.line);
-        while let Some((line, cell)) = place
-            && let Some(used) = self.used.get_mut(line.wrapping_sub(self.first))
-        {
-            let at = usize::from(*used);
-            if at + layout.bytes <= 8 * LINE {
-                let (words, cell) = (&self.words.as_chunks::<LINE>().0[line - self.first], cell << (at % 8 * 8));
-                // Nothing follows this cell yet. If the first word is the line's last, the second store is undone.
-                let first = words[at / 8].get() | cell as u64;
-                words[(at / 8 + 1).min(LINE - 1)].set((cell >> 64) as u64);
-                words[at / 8].set(first);
-                return *used += layout.bytes as u8;
-            }
-            place = packing.next(line, cell);
-        }
-        self.strays.extend_from_slice(&packing.key(key)[..WIDTH]);
-    }
+/// A line of a new table, with room to write past its last cell.
+#[derive(Clone, Copy)]
+struct Draft {
+    bytes: [u8; 8 * LINE + 15],
+    used: u8,
 }

@@ -152,24 +152,15 @@ impl<W: Word, Words: Deref<Target = [W]>> Table<W, Words> {
         }
     }
 
-    /// Tries to put a packed key into the cell that starts at this byte of the table.
-    #[inline(always)]
-    fn claim_cell(&self, layout: &LineLayout, at: usize, cell: u128) -> Option<bool> {
-        let (mask, cell) = (layout.mask() << (at % 8 * 8), cell << (at % 8 * 8));
-        let first = claim([(&self.words[at / 8], mask as u64, cell as u64)].into_iter())?;
-        match (mask >> 64) as u64 {
-            0 => Some(first),
-            mask => claim([(&self.words[at / 8 + 1], mask, (cell >> 64) as u64)].into_iter()),
-        }
-    }
-
     /// Inserts a packed key that is in no cell before the one at byte `at`, and tells whether it is new.
     #[cold]
     fn claim_packed(&self, packing: &Packing, key: &[u64], at: usize, mut cell: u128) -> bool {
         let (layout, mut line, mut first) = (&packing.line, at / (8 * LINE), at % (8 * LINE));
         loop {
             let mut starts = (first..layout.cells * layout.bytes).step_by(layout.bytes);
-            if let Some(won) = starts.find_map(|start| self.claim_cell(layout, 8 * LINE * line + start, cell)) {
+            if let Some(won) =
+                starts.find_map(|start| claim_cell(&self.words, 8 * LINE * line + start, layout.mask(), cell))
+            {
                 return won;
             }
             let Some(next) = packing.next(line, cell) else {
@@ -177,6 +168,17 @@ impl<W: Word, Words: Deref<Target = [W]>> Table<W, Words> {
             };
             ((line, cell), first) = (next, 0);
         }
+    }
+}
+
+/// [`claim`] for the packed cell that starts at this byte, and has these bits.
+#[inline(always)]
+fn claim_cell<W: Word>(words: &[W], at: usize, mask: u128, cell: u128) -> Option<bool> {
+    let (mask, cell) = (mask << (at % 8 * 8), cell << (at % 8 * 8));
+    let first = claim([(&words[at / 8], mask as u64, cell as u64)].into_iter())?;
+    match (mask >> 64) as u64 {
+        0 => Some(first),
+        mask => claim([(&words[at / 8 + 1], mask, (cell >> 64) as u64)].into_iter()),
     }
 }
 

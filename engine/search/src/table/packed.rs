@@ -80,9 +80,9 @@ impl Packing {
 
     #[inline(always)]
     fn salt(&self, rest: u128) -> u64 {
-        let mixed =
-            u128::from(rest as u64 ^ ((rest >> 64) as u64).wrapping_mul(ODD[0]) ^ self.seed) * u128::from(ODD[2]);
-        (mixed as u64 ^ ((mixed >> 64) as u64) << BELOW_HASH) & HASH_MASK
+        let (first, second) = (rest as u64 & (u64::MAX >> (HASH_BITS + 1)), (rest >> (PAYLOAD - HASH_BITS)) as u64);
+        let wide = u128::from(second) * u128::from(ODD[0]);
+        (first ^ self.seed ^ wide as u64 ^ (wide >> 64) as u64).wrapping_mul(ODD[2]) & HASH_MASK
     }
 
     /// The line and the cell of a key's first attempt. `WIDTH` is the table's.

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use loom::sync::Arc;
 
 use super::*;
+use crate::codec::MARK;
 
 type Key = Vec<u64>;
 
@@ -17,33 +18,42 @@ impl Word for loom::sync::atomic::AtomicU64 {
         self.store(value, Relaxed);
     }
 
-    fn fill(&self, value: u64) -> u64 {
-        self.compare_exchange(0, value, Relaxed, Relaxed).unwrap_or_else(|taken| taken)
+    fn replace(&self, old: u64, new: u64) -> Result<u64, u64> {
+        self.compare_exchange(old, new, Relaxed, Relaxed)
     }
 
     fn add(&self, amount: u64) -> u64 {
         self.fetch_add(amount, Relaxed)
     }
 
-    fn compare_line(_: Cpu, line: &[Self; LINE], pattern: [u64; 2]) -> LineBits {
-        LineBits::of(line.iter().map(Self::get), pattern)
+    fn look(_: Cpu, layout: &LineLayout, line: &[Self; LINE], sought: u128) -> Sighting {
+        layout.look(line.each_ref().map(Self::get), sought)
     }
 }
 
-fn table<W: Word>(buckets: usize, width: usize, limit: u64) -> Table<W, Vec<W>> {
-    Table::new((0..buckets * bucket_words(width)).map(|_| W::default()).collect(), width, limit)
+fn table_of<W: Word>(keys: Keys, buckets: usize, limit: u64) -> Table<W, Vec<W>> {
+    let shape = Shape::new(keys, buckets);
+    Table::new((0..shape.words()).map(|_| W::default()).collect(), shape, limit)
 }
 
+fn table<W: Word>(buckets: usize, width: usize, limit: u64) -> Table<W, Vec<W>> {
+    table_of(Keys { width, bits: 63 * (width - 1) + 20, seed: 0 }, buckets, limit)
+}
+
+/// The tests write keys without their marks.
 fn insert<W: Word>(table: &Table<W, Vec<W>>, keys: &[u64]) -> Vec<Key> {
-    let mut fresh = Vec::new();
-    table.insert(keys, &mut Pending::default(), &mut fresh);
-    fresh.chunks(table.width).map(<[u64]>::to_vec).collect()
+    let (marked, mut fresh): (Vec<u64>, _) = (keys.iter().map(|word| word | MARK).collect(), Vec::new());
+    table.insert(&marked, &mut Pending::default(), &mut fresh);
+    unmarked(table, &fresh)
+}
+
+fn unmarked<W: Word>(table: &Table<W, Vec<W>>, keys: &[u64]) -> Vec<Key> {
+    keys.chunks(table.shape.keys.width).map(|key| key.iter().map(|word| word ^ MARK).collect()).collect()
 }
 
 fn contents<W: Word>(table: &Table<W, Vec<W>>) -> Vec<Key> {
     let mut keys: Vec<Key> = Vec::new();
-    Migration::new(table, 0)
-        .read(0..table.words.len(), |batch| keys.extend(batch.chunks(table.width).map(<[u64]>::to_vec)));
+    Migration::new(table, 0).read(0..table.words.len(), |batch| keys.extend(unmarked(table, batch)));
     sorted(keys)
 }
 
@@ -55,7 +65,7 @@ fn sorted(mut keys: Vec<Key>) -> Vec<Key> {
 /// Inserts batches from the back of a list for as long as there is room, and gives the keys that were new.
 fn insert_until_full<W: Word>(table: &Table<W, Vec<W>>, batches: &mut Vec<Vec<u64>>) -> Vec<Key> {
     let mut fresh = Vec::new();
-    while let Some(batch) = batches.pop_if(|batch| table.reserve((batch.len() / table.width) as u64)) {
+    while let Some(batch) = batches.pop_if(|batch| table.reserve((batch.len() / table.shape.keys.width) as u64)) {
         fresh.extend(insert(table, &batch));
     }
     fresh
@@ -80,7 +90,8 @@ type LoomWord = loom::sync::atomic::AtomicU64;
 
 #[test]
 fn loom_racing_insertions_agree_on_one_winner() {
-    // The keys share prefixes, so that threads start one cell together. One bucket makes them all collide.
+    // One bucket makes all keys collide. Packed cells share words, and the second of them straddles two.
+    // Whole keys share prefixes, so that threads start one cell together.
     let cases: [(usize, usize, [&[u64]; 2]); 3] =
         [(1, 1, [&[1, 2], &[2, 1]]), (1, 2, [&[1, 2, 1, 3], &[1, 3]]), (3, 3, [&[1, 2, 3, 1, 2, 4], &[1, 2, 4]])];
     for (buckets, width, batches) in cases {
@@ -149,7 +160,7 @@ fn real_threads_lose_and_duplicate_nothing_through_many_growths() {
                 fresh.extend(threads.into_iter().flat_map(|thread| thread.join().unwrap()));
             });
             buckets += buckets / 2;
-            let limit = (buckets * bucket_words(width) / width * 9 / 10) as u64;
+            let limit = (table::<AtomicU64>(buckets, width, 0).shape.cells() * 9 / 10) as u64;
             let mut larger = table::<AtomicU64>(buckets, width, limit);
             let migration = Migration::new(&current, 100);
             let strays: Vec<u64> = std::thread::scope(|scope| {
@@ -164,4 +175,20 @@ fn real_threads_lose_and_duplicate_nothing_through_many_growths() {
         assert!(sorted(fresh).iter().eq(&expected));
         assert!(contents(&current).iter().eq(&expected));
     }
+}
+
+#[test]
+fn keys_that_find_no_line_are_kept_and_move_on() {
+    let keys = Keys { width: 1, bits: 63, seed: 7 };
+    let small = table_of::<AtomicU64>(keys, 256, 0);
+    let all: Vec<u64> =
+        (0..small.shape.cells() as u64 + 50).map(|n| n.wrapping_mul(0x2545_f491_4f6c_dd1d) >> 1).collect();
+    let expected = sorted(all.iter().map(|&word| vec![word]).collect());
+    assert_eq!((sorted(insert(&small, &all)), insert(&small, &all)), (expected.clone(), Vec::new()));
+    assert!(small.homeless().len() >= 50 && contents(&small) == expected);
+
+    // The keys get a second word on the way.
+    let large = table_of::<AtomicU64>(Keys { width: 2, bits: 80, ..keys }, 1500, 0);
+    insert(&large, &help(&Migration::new(&small, 100), &large));
+    assert_eq!(contents(&large), expected.iter().map(|key| vec![key[0], 0]).collect::<Vec<Key>>());
 }

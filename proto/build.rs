@@ -11,10 +11,12 @@ const SHOWN_AS_JSON: [&str; 10] =
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=racewalk");
     let mut compiler = protox::Compiler::new(["."])?;
-    compiler.include_source_info(true).include_imports(true).open_file("racewalk/v1/admin.proto")?;
+    compiler.include_source_info(true).include_imports(true);
+    compiler.open_files(["racewalk/v1/admin.proto", "racewalk/v1/assignments.proto"])?;
     fs::write(PathBuf::from(env::var("OUT_DIR")?).join("descriptors.bin"), compiler.encode_file_descriptor_set())?;
 
-    let mut generator = tonic_prost_build::configure().build_transport(false);
+    let mut generator =
+        tonic_prost_build::configure().build_transport(false).field_attribute("Place.setting", "#[serde(skip)]");
     for message in SHOWN_AS_JSON {
         generator = generator.type_attribute(format!(".racewalk.v1.{message}"), "#[derive(serde::Serialize)]");
     }

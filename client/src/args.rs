@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use racewalk_proto::v1;
 
 use crate::connection::ServerArgs;
-use crate::files::ModelFiles;
+use crate::files::{ModelFiles, wire_path};
+use crate::languages;
 use crate::properties::Properties;
 use crate::report::Failure;
 
@@ -82,6 +83,9 @@ pub struct ModelArgs {
     /// Look for included files in DIR too
     #[arg(short = 'I', value_name = "DIR")]
     pub include_dirs: Vec<PathBuf>,
+
+    #[arg(skip)]
+    pub seal: v1::Seal,
 }
 
 /// How to show a run.
@@ -106,7 +110,19 @@ pub struct OutputArgs {
 
 impl ModelArgs {
     pub(crate) fn open(&self) -> Result<ModelFiles, Failure> {
-        ModelFiles::open(&self.file, self.defines(), &self.include_dirs)
+        ModelFiles::open(self)
+    }
+
+    /// What the server is told, but for the files.
+    pub(crate) fn input(&self) -> v1::Input {
+        v1::Input {
+            language: languages::of(&self.file).to_owned(),
+            main: wire_path(&self.file),
+            files: Vec::new(),
+            defines: self.defines(),
+            include_dirs: self.include_dirs.iter().map(|folder| wire_path(folder)).collect(),
+            seal: self.seal.into(),
+        }
     }
 
     /// The last definition of each macro.
@@ -129,6 +145,7 @@ impl SearchArgs {
             keep_going: self.keep_going,
             depth: self.depth,
             interleavings: self.interleavings,
+            quick_traces: false,
             purpose: None,
         }
     }

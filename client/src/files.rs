@@ -11,8 +11,15 @@ use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
 use racewalk_proto::{MAX_REQUEST_BYTES, v1};
 
+use crate::args::ModelArgs;
 use crate::includes;
 use crate::report::{self, Failure};
+
+/// The codes with which a model is rejected here, before a server has seen it.
+pub const REJECTION_CODES: [&str; 3] = [UNREADABLE, TOO_LARGE, UNSUPPORTED];
+pub const UNREADABLE: &str = "unreadable_file";
+pub const UNSUPPORTED: &str = "unsupported_language";
+const TOO_LARGE: &str = "model_too_large";
 
 const MAX_FILE_BYTES: u64 = 16 << 20;
 
@@ -46,26 +53,13 @@ struct Permit {
 
 impl ModelFiles {
     /// Reads the model's main file.
-    pub fn open(main: &Path, defines: Vec<v1::Define>, include_dirs: &[PathBuf]) -> Result<Self, Failure> {
-        let path = wire_path(main);
+    pub fn open(model: &ModelArgs) -> Result<Self, Failure> {
+        let (main, path) = (&model.file, wire_path(&model.file));
         if main.is_dir() {
             let message = format!("`{path}` is a folder, and checking a cargo package is not supported yet");
-            return Err(Failure::rejected("unsupported_language", message));
+            return Err(Failure::rejected(UNSUPPORTED, message));
         }
-        let language = match main.extension().and_then(|extension| extension.to_str()) {
-            Some("als") => "alloy",
-            Some("rs") => "rust",
-            Some("c") => "c",
-            _ => "promela",
-        };
-        let input = v1::Input {
-            language: language.to_owned(),
-            main: path.clone(),
-            files: Vec::new(),
-            defines,
-            include_dirs: include_dirs.iter().map(|folder| wire_path(folder)).collect(),
-        };
-        let mut files = Self { input, include_dirs: include_dirs.to_vec(), texts: BTreeMap::new() };
+        let mut files = Self { input: model.input(), include_dirs: model.include_dirs.clone(), texts: BTreeMap::new() };
         let content = read(main).map_err(|error| unreadable(&path, &error, None))?;
         files.add(path, main, content);
         Ok(files)
@@ -178,7 +172,7 @@ pub fn wire_path(path: &Path) -> String {
 
 pub fn too_large_together() -> Failure {
     let message = format!("the model's files together are larger than {} MiB", MAX_REQUEST_BYTES >> 20);
-    Failure::rejected("model_too_large", message)
+    Failure::rejected(TOO_LARGE, message)
 }
 
 /// As the API defines it, which is the same on every system.
@@ -220,7 +214,7 @@ pub fn is_absence(error: &io::Error) -> bool {
 }
 
 pub fn unreadable(path: &str, error: &io::Error, place: Option<v1::Place>) -> Failure {
-    let diagnostic = report::error("unreadable_file", format!("cannot read `{path}`: {error}"));
+    let diagnostic = report::error(UNREADABLE, format!("cannot read `{path}`: {error}"));
     Failure::Rejected(Box::new(v1::Diagnostic { place, ..diagnostic }))
 }
 
@@ -239,6 +233,7 @@ pub fn place(file: &str, text: &str, span: Range<usize>) -> v1::Place {
         end_column: through as u32 + 1,
         excerpt: whole_line.chars().skip(skipped).take(2 * EXCERPT_REACH).collect(),
         excerpt_column: skipped as u32 + 1,
+        setting: None,
     }
 }
 

@@ -68,15 +68,19 @@ pub async fn submit(
     options: v1::Options,
     limits: v1::Limits,
 ) -> Result<Submitted, Failure> {
-    let random = getrandom::u64().map_err(|error| Failure::not_run(format!("there are no random numbers: {error}")))?;
     let request = within_limit(v1::SubmitJobRequest {
         input: Some(files.input()),
         options: Some(options),
         limits: Some(limits),
-        request_id: format!("{random:x}"),
+        request_id: request_id()?,
     })?;
     let job_id = retrying(async || client.clone().submit_job(request.clone()).await).await?.into_inner().job_id;
     Ok(Submitted { client: client.clone(), job_id })
+}
+
+pub fn request_id() -> Result<String, Failure> {
+    let random = getrandom::u64().map_err(|error| Failure::not_run(format!("there are no random numbers: {error}")))?;
+    Ok(format!("{random:x}"))
 }
 
 fn within_limit<M: Message>(request: M) -> Result<M, Failure> {

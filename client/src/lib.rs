@@ -12,6 +12,7 @@ mod files;
 mod includes;
 mod interrupt;
 mod job;
+mod languages;
 mod login;
 mod manage;
 mod properties;
@@ -74,7 +75,11 @@ fn conclude(
 
 /// Answers a command line that does not parse, or that asks for help. With `--json` among `words`, the answer is JSON.
 pub fn refuse_options(error: &clap::Error, words: impl Iterator<Item = OsString>) -> ExitCode {
-    let wants_json = words.take_while(|word| word != "--").any(|word| word == "--json");
+    let words: Vec<OsString> = words.take_while(|word| word != "--").collect();
+    if error.use_stderr() && words.get(1).is_some_and(|command| command == "batch") {
+        batch::withdraw_reports(&words);
+    }
+    let wants_json = words.iter().any(|word| word == "--json");
     if !(wants_json && error.use_stderr()) {
         error.exit();
     }

@@ -69,3 +69,19 @@ impl Properties {
         kinds.map(|kind| v1::Property { kind: Some(kind) }).collect()
     }
 }
+
+/// A property as its check is named.
+pub fn name(property: &v1::Property) -> String {
+    match &property.kind {
+        Some(Kind::Safety(_)) => "safety".to_owned(),
+        Some(Kind::NonProgress(_)) => "non_progress".to_owned(),
+        Some(Kind::AcceptCycles(_)) => "accept_cycles".to_owned(),
+        Some(Kind::Claim(name)) => name.clone(),
+        Some(Kind::Always(condition)) => format!("always {condition}"),
+        Some(Kind::Never(condition)) => format!("never {condition}"),
+        Some(Kind::Reachable(condition)) => format!("reachable {condition}"),
+        Some(Kind::Eventually(condition)) => format!("eventually {condition}"),
+        Some(Kind::LeadsTo(v1::LeadsTo { cause, effect })) => format!("{cause} leads to {effect}"),
+        Some(Kind::AsPan(_)) | None => "unknown".to_owned(),
+    }
+}

@@ -2,8 +2,9 @@
 
 use std::time::Duration;
 
+use futures_util::TryStreamExt;
 use racewalk_proto::RETRY_AFTER_KEY;
-use tonic::{Code, Status};
+use tonic::{Code, Response, Status, Streaming};
 
 /// The waits before each new try of a call whose connection broke. They add up to two minutes, enough for a restart.
 pub fn waits() -> impl Iterator<Item = Duration> {
@@ -24,6 +25,11 @@ pub async fn retrying<T>(call: impl AsyncFn() -> Result<T, Status>) -> Result<T,
         };
         tokio::time::sleep(wait.ok_or(status)?).await;
     }
+}
+
+/// All the replies of a call that streams them. If it breaks, it starts afresh.
+pub async fn all_of<T>(call: impl AsyncFn() -> Result<Response<Streaming<T>>, Status>) -> Result<Vec<T>, Status> {
+    retrying(async || call().await?.into_inner().try_collect().await).await
 }
 
 fn asked_wait(status: &Status) -> Option<Duration> {

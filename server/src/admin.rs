@@ -16,10 +16,10 @@ use crate::token::{TokenHash, new_token};
 const MAX_NEW_USERS: usize = 5000;
 const MAX_NAME_CHARS: usize = 100;
 
-/// The admin's name, and what they ask.
-fn from_admin<T>(request: Request<T>) -> Result<(String, T), Status> {
+/// The admin, and what they ask.
+pub fn from_admin<T>(request: Request<T>) -> Result<(Caller, T), Status> {
     match Caller::of(request)? {
-        (caller, message) if caller.account.admin => Ok((caller.account.name.clone(), message)),
+        (caller, message) if caller.account.admin => Ok((caller, message)),
         _ => Err(Status::permission_denied("only an admin may do that")),
     }
 }
@@ -43,29 +43,29 @@ impl Admin for Service {
     type ListUsersStream = BoxStream<'static, Result<v1::User, Status>>;
 
     async fn add_users(&self, request: Request<v1::AddUsersRequest>) -> Reply<v1::AddUsersResponse> {
-        let (by, v1::AddUsersRequest { names, admin }) = from_admin(request)?;
+        let (caller, v1::AddUsersRequest { names, admin }) = from_admin(request)?;
         if names.len() > MAX_NEW_USERS {
             return Err(Status::invalid_argument(format!("at most {MAX_NEW_USERS} users can be added at once")));
         }
         names.iter().try_for_each(|name| check_name(name))?;
         let response = self.accounts.clone().add(names, admin).await?;
-        response.added.iter().for_each(|user| info!(by, user = user.name, admin, "user added"));
+        response.added.iter().for_each(|user| info!(by = caller.account.name, user = user.name, admin, "user added"));
         Ok(Response::new(response))
     }
 
     async fn revoke_user(&self, request: Request<v1::RevokeUserRequest>) -> Reply<v1::RevokeUserResponse> {
-        let (by, v1::RevokeUserRequest { name }) = from_admin(request)?;
+        let (caller, v1::RevokeUserRequest { name }) = from_admin(request)?;
         let user = self.accounts.clone().set_token(name.clone(), None).await?;
-        info!(by, user = name, "user revoked");
+        info!(by = caller.account.name, user = name, "user revoked");
         self.jobs.cancel_all(user).await;
         Ok(Response::new(v1::RevokeUserResponse {}))
     }
 
     async fn reissue_token(&self, request: Request<v1::ReissueTokenRequest>) -> Reply<v1::Credentials> {
-        let (by, v1::ReissueTokenRequest { name }) = from_admin(request)?;
+        let (caller, v1::ReissueTokenRequest { name }) = from_admin(request)?;
         let token = new_token();
         self.accounts.clone().set_token(name.clone(), Some(TokenHash::of(&token))).await?;
-        info!(by, user = name, "token reissued");
+        info!(by = caller.account.name, user = name, "token reissued");
         Ok(Response::new(v1::Credentials { name, token }))
     }
 

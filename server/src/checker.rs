@@ -6,6 +6,7 @@ use std::time::Duration;
 use futures_util::stream::{self, BoxStream, Stream, StreamExt};
 use racewalk_proto::v1;
 use racewalk_proto::v1::checker_server::{Checker, CheckerServer};
+use racewalk_report::{ErrorKind, REJECTION_CODES, Reason};
 use tokio_util::sync::CancellationToken;
 use tonic::{Request, Response, Status};
 
@@ -14,13 +15,11 @@ use crate::jobs::{self, Jobs};
 use crate::store::Selection;
 use crate::{analysis, wire};
 
-const MAX_REQUEST_ID_BYTES: usize = 128;
-
 pub type Reply<T> = Result<Response<T>, Status>;
-type Replies<T> = BoxStream<'static, Result<T, Status>>;
+pub type Replies<T> = BoxStream<'static, Result<T, Status>>;
 
 /// Ends a stream with a status as soon as `end` is cancelled.
-fn cut_off<T: Send + 'static>(
+pub fn cut_off<T: Send + 'static>(
     items: impl Stream<Item = Result<T, Status>> + Send + 'static,
     end: &CancellationToken,
     status: fn() -> Status,
@@ -40,19 +39,6 @@ impl Calls {
         let request_bytes = jobs.config.quotas.request_bytes;
         CheckerServer::new(Self { jobs }).max_decoding_message_size(request_bytes)
     }
-
-    /// Refuses a request that no worker could run.
-    fn validate(&self, request: &v1::SubmitJobRequest) -> Result<(), String> {
-        if request.request_id.len() > MAX_REQUEST_ID_BYTES {
-            return Err(format!("a request id can have at most {MAX_REQUEST_ID_BYTES} bytes"));
-        }
-        match (wire::job(request.clone())?.limits.timeout, self.jobs.config.max_timeout) {
-            (Some(asked), Some(most)) if asked > most => {
-                Err(format!("this server allows a timeout of at most {}", humantime::format_duration(most)))
-            }
-            _ => Ok(()),
-        }
-    }
 }
 
 #[tonic::async_trait]
@@ -62,7 +48,7 @@ impl Checker for Calls {
 
     async fn submit_job(&self, request: Request<v1::SubmitJobRequest>) -> Reply<v1::SubmitJobResponse> {
         let (caller, request) = Caller::of(request)?;
-        self.validate(&request).map_err(Status::invalid_argument)?;
+        self.jobs.validate(&request)?;
         let job_id = self.jobs.clone().submit(caller, request).await?;
         Ok(Response::new(v1::SubmitJobResponse { job_id }))
     }
@@ -105,7 +91,7 @@ impl Checker for Calls {
     async fn analyze(&self, request: Request<v1::AnalyzeRequest>) -> Reply<v1::AnalyzeResponse> {
         let (caller, v1::AnalyzeRequest { input }) = Caller::of(request)?;
         let request = v1::SubmitJobRequest { input, ..v1::SubmitJobRequest::default() };
-        self.validate(&request).map_err(Status::invalid_argument)?;
+        self.jobs.validate(&request)?;
         let analysis = analysis::analyze(&self.jobs.runner, caller.account.id, request);
         Ok(Response::new(self.jobs.stopped.run_until_cancelled(analysis).await.ok_or_else(jobs::shutting_down)??))
     }
@@ -123,16 +109,19 @@ impl Checker for Calls {
         };
         Ok(Response::new(v1::Capabilities {
             version: env!("CARGO_PKG_VERSION").to_owned(),
-            languages: vec!["promela".to_owned()],
+            languages: wire::LANGUAGES.map(|(name, _)| name.to_owned()).into(),
             user: caller.account.name.clone(),
             admin: caller.account.admin,
             default_limits: Some(limits(None, config.default_timeout)),
-            max_limits: Some(limits(Some(u64::MAX), config.max_timeout)),
+            max_limits: Some(limits(Some(u64::MAX), config.max_timeout.or(Some(wire::MAX_TIMEOUT)))),
             max_request_bytes: quotas.request_bytes as u64,
             max_unfinished_jobs: quotas.unfinished_jobs.into(),
             max_stored_bytes: quotas.stored_bytes,
             calls_per_second: quotas.calls_per_second,
             keep: duration(config.keep),
+            error_kinds: ErrorKind::errors().map(|kind| kind.name().to_owned()).collect(),
+            reasons: Reason::ALL.iter().map(|reason| reason.name().to_owned()).collect(),
+            rejection_codes: REJECTION_CODES.iter().map(|&code| code.to_owned()).collect(),
         }))
     }
 }

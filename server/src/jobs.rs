@@ -19,9 +19,10 @@ use crate::job::JobHandle;
 use crate::metrics::Metrics;
 use crate::result::{self, JobResult};
 use crate::runner::{Runner, Task};
-use crate::store::{Admitted, NewJob, Record, Selection, Shared, Store, Unfinished, UserId};
-use crate::{Config, lock};
+use crate::store::{self, Admitted, Ledger, NewJob, Record, Selection, Shared, Store, Unfinished, UserId};
+use crate::{Config, lock, wire};
 
+const MAX_REQUEST_ID_BYTES: usize = 128;
 const PAGE_JOBS: u32 = 500;
 const EXPIRY_PERIOD: Duration = Duration::from_secs(60);
 /// How often a store that takes nothing is tried again.
@@ -63,13 +64,31 @@ impl Jobs {
         jobs
     }
 
+    /// Refuses a request that no worker could run.
+    pub fn validate(&self, request: &v1::SubmitJobRequest) -> Result<(), Status> {
+        let timeout = wire::job(request.clone()).map_err(Status::invalid_argument)?.limits.timeout;
+        Err(Status::invalid_argument(match (timeout, self.config.max_timeout) {
+            _ if request.request_id.len() > MAX_REQUEST_ID_BYTES => {
+                format!("a request id can have at most {MAX_REQUEST_ID_BYTES} bytes")
+            }
+            (Some(asked), Some(most)) if asked > most => {
+                format!("this server allows a timeout of at most {}", humantime::format_duration(most))
+            }
+            _ => return Ok(()),
+        }))
+    }
+
     pub async fn submit(self: Arc<Self>, caller: Caller, request: v1::SubmitJobRequest) -> Result<String, Status> {
-        if self.runner.scheduler.is_closed() {
-            return Err(shutting_down());
-        }
         let (store, job) = (self.store.clone(), NewJob::new(caller.account.id, request));
-        // All in the store's turn, so that a job that is stored also runs, even if the call is dropped meanwhile.
-        let submit = store.call(move |ledger| match ledger.add_job(job, self.config.quotas)? {
+        store.call(move |ledger| self.admit(ledger, &caller, job)).await
+    }
+
+    /// Stores and queues in one turn of the store, so that a job that is stored also runs, even if the call is dropped.
+    pub fn admit(self: &Arc<Self>, ledger: &mut dyn Ledger, caller: &Caller, job: NewJob) -> store::Result<String> {
+        if self.runner.scheduler.is_closed() {
+            return Err(shutting_down().into());
+        }
+        match ledger.add_job(job, self.config.quotas)? {
             Admitted::Before(id) => Ok(id),
             Admitted::Now(job) => {
                 let id = job.id.clone();
@@ -78,8 +97,7 @@ impl Jobs {
                 self.launch(job);
                 Ok(id)
             }
-        });
-        submit.await
+        }
     }
 
     fn launch(self: &Arc<Self>, job: Unfinished) {
@@ -143,12 +161,19 @@ impl Jobs {
         id: String,
     ) -> Result<impl Stream<Item = Result<v1::ResultPart, Status>> + use<>, Status> {
         let job = self.find(caller.account.id, id).await?.finished()?;
-        let store = self.store.clone();
+        Ok(self.parts(&job).inspect(move |_| {
+            let _open = &caller;
+        }))
+    }
+
+    /// A finished job's result, read a chunk at a time.
+    pub fn parts(&self, job: &Record) -> impl Stream<Item = Result<v1::ResultPart, Status>> + use<> {
+        let (store, serial) = (self.store.clone(), job.serial);
         let chunks = stream::iter(0..job.chunks).then(move |position| {
-            let (store, _open) = (store.clone(), &caller);
-            async move { store.call(move |ledger| ledger.chunk(job.serial, position)).await }
+            let store = store.clone();
+            async move { store.call(move |ledger| ledger.chunk(serial, position)).await }
         });
-        Ok(chunks.map_ok(|chunk| stream::iter(result::parts(chunk))).try_flatten())
+        chunks.map_ok(|chunk| stream::iter(result::parts(chunk))).try_flatten()
     }
 
     pub async fn cancel(&self, account: &Account, id: String) -> Result<(), Status> {

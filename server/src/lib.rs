@@ -5,11 +5,13 @@
 mod accounts;
 mod admin;
 mod analysis;
+mod assignments;
 mod checker;
 mod config;
 mod daemon;
 mod job;
 mod jobs;
+mod marking;
 mod metrics;
 mod rate;
 mod result;

@@ -8,15 +8,16 @@ use tonic::service::interceptor::InterceptedService;
 use crate::accounts::{Account, Accounts, Gate};
 use crate::checker::Calls;
 use crate::jobs::Jobs;
-use crate::store::{Database, Store};
+use crate::store::{Database, Shared, Store};
 use crate::token::TokenHash;
 use crate::{Config, Fault, Lane};
 
-/// What stands behind the `Checker` and `Admin` services. Clones share everything.
+/// What stands behind the `Checker`, `Assignments` and `Admin` services. Clones share everything.
 #[derive(Clone)]
 pub struct Service {
     pub(crate) accounts: Arc<Accounts>,
     pub(crate) jobs: Arc<Jobs>,
+    pub(crate) database: Shared,
 }
 
 impl Service {
@@ -27,7 +28,11 @@ impl Service {
         database.set_first_admin(TokenHash::of(admin_token))?;
         let (users, unfinished, database) = (database.users()?, database.recover()?, database.share());
         let accounts = Arc::new(Accounts::new(database.clone(), users, config.quotas.calls_per_second));
-        Ok(Self { accounts, jobs: Jobs::start(Arc::new(config), Store::Database(database), unfinished) })
+        Ok(Self {
+            accounts,
+            jobs: Jobs::start(Arc::new(config), Store::Database(database.clone()), unfinished),
+            database,
+        })
     }
 
     pub(crate) fn gate(&self) -> Gate {

@@ -12,12 +12,8 @@ use crate::run::Folder;
 
 const COUNTER: &str = "byte x; active [N] proctype P() { x = x + _pid } init { x < 99; assert(N < 4) }";
 
-fn read(folder: &Folder, name: &str) -> String {
-    fs::read_to_string(folder.0.path().join(name)).unwrap()
-}
-
-fn lines(folder: &Folder, name: &str) -> Vec<Value> {
-    read(folder, name).lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+pub fn lines(folder: &Folder, name: &str) -> Vec<Value> {
+    folder.read(name).lines().map(|line| serde_json::from_str(line).unwrap()).collect()
 }
 
 fn verdicts(folder: &Folder) -> Vec<String> {
@@ -74,10 +70,50 @@ fn a_mistake_in_a_manifest_has_its_line() {
         ("leads-to = [['a']]", "two conditions"),
         ("[[model]]", "no `path`"),
         ("fair = ", "error"),
+        ("timeout = '20years'", "at most 10years"),
+        ("max-states = 0", "nonzero"),
+        ("always = ['x <']", "expected an expression"),
+        ("never = ['x > 1', 'y']", "in m.pml, `y` is not declared"),
+        ("leads-to = [['x', 'once@nowhere']]", "no label `nowhere`"),
+        ("claim = ['absent']", "no claim `absent`"),
+        ("define = { 1N = 2 }", "needs the name of a macro"),
+        ("expect-kind = 'asertion'", "the kinds are assertion, "),
+        ("expect-kind = 'syntax'", "no model is violated with `syntax`"),
+        ("expect-kind = 'sintax'\r\nexpect = 'rejected'", "no model is rejected with `sintax`"),
     ] {
         let manifest = format!("\u{feff}[[model]]\r\npath = 'm.pml'\r\n{mistake}\r\n");
-        Folder::with(&[("b.toml", &manifest)]).run("batch b.toml").says(2, &[cause, "b.toml:3"]);
+        Folder::with(&[("b.toml", &manifest), ("m.pml", SOUND)]).run("batch b.toml").says(2, &[cause, "b.toml:3"]);
     }
+}
+
+#[test]
+fn a_property_is_wrong_only_if_no_model_can_be_checked_with_it() {
+    let manifest = |shared: &str| format!("[shared]\n{shared}\n[[model]]\npath = 'a.pml'\n[[model]]\npath = 'more'");
+    let folder = Folder::with(&[
+        ("a.pml", RACE),
+        ("more/b.pml", "#include \"absent.h\""),
+        ("more/c.pml", SOUND),
+        ("more/d.als", ""),
+        ("right.toml", &manifest("always = ['x < 2']")),
+        ("wrong.toml", &manifest("always = ['x < 2']\nnever = ['y']")),
+    ]);
+    folder.run("batch right.toml").says(1, &["1 of 3 as expected", "`x` is not declared"]);
+    folder.run("batch wrong.toml").says(2, &["wrong.toml:3", "`y` is not declared"]);
+    folder.run("batch more --never y").says(2, &["no model can be checked with `never y`"]);
+    folder.run("batch more --threads 0").says(2, &["from 1 to 1024"]);
+    folder.run("batch more/c.pml more/d.als").says(1, &["1 of 2", "`alloy` is not supported"]);
+    Folder::with_model("byte a[N]; init { skip }").run("batch m.pml --sweep N=0..1").says(1, &["1 of 2"]);
+}
+
+#[test]
+fn a_batch_that_is_refused_leaves_no_earlier_report() {
+    let folder = Folder::with(&[("m.pml", SOUND), ("b.toml", "wrong"), ("notes.csv", "a,b")]);
+    for wrong in ["b.toml", "m.pml --never y", "m.pml --sweep N=2..1", "m.pml --csv notes.csv"] {
+        folder.run("batch m.pml --junit r.xml --sarif r.sarif").says(0, &[]);
+        folder.run(&format!("batch {wrong} --junit r.xml --sarif=r.sarif")).says(2, &[]);
+        assert!(["r.xml", "r.sarif"].iter().all(|report| !folder.0.path().join(report).exists()), "{wrong}");
+    }
+    assert_eq!(folder.read("notes.csv"), "a,b");
 }
 
 #[test]
@@ -88,7 +124,7 @@ fn a_sweep_is_checked_and_plotted() {
         folder.run(&format!("batch {arguments} --jsonl r.jsonl --plot p.svg")).says(1, &["m.pml -DN=4"]);
         assert_eq!(verdicts(&folder), ["verified", "verified", "violated"]);
     }
-    let plot = read(&folder, "p.svg");
+    let plot = folder.read("p.svg");
     let marks = roxmltree::Document::parse(&plot)
         .unwrap()
         .descendants()
@@ -97,7 +133,7 @@ fn a_sweep_is_checked_and_plotted() {
     assert_eq!(marks, 2 * 3);
     Folder::with_model(&format!("#define N 2\n{COUNTER}"))
         .run("batch m.pml --sweep N=2..4")
-        .says(1, &["1 of 3", "under #ifndef"]);
+        .says(1, &["1 of 3", "may not redefine it"]);
     folder.run("batch b.toml -DN=1").says(0, &["1 of 1"]);
     folder.run("batch m.pml --plot p.svg").says(2, &["needs a sweep"]);
 }
@@ -110,18 +146,18 @@ fn names_stay_text_in_every_report() {
         let mut batch = folder.racewalk("batch --csv r.csv --junit r.xml --sarif r.sarif ok.pml");
         assert_eq!(batch.arg(name).output().unwrap().status.code(), Some(1));
     }
-    assert!(read(&folder, "r.csv").contains("\n\"'=1+1;'@<a>&\"\"b\"\" é.pml\",\"\",\"no\",\"violated\","));
-    let junit = read(&folder, "r.xml");
+    assert!(folder.read("r.csv").contains("\n\"'=1+1;'@<a>&\"\"b\"\" é.pml\",\"\",\"no\",\"violated\","));
+    let junit = folder.read("r.xml");
     let junit = roxmltree::Document::parse(&junit).unwrap();
     let failure = junit.descendants().find(|node| node.has_tag_name("failure")).unwrap();
     assert_eq!(failure.parent().unwrap().attribute("name"), Some(name));
-    let sarif: Value = serde_json::from_str(&read(&folder, "r.sarif")).unwrap();
+    let sarif: Value = serde_json::from_str(&folder.read("r.sarif")).unwrap();
     let place = &sarif["runs"][0]["results"][0]["locations"][0]["physicalLocation"];
     assert_eq!(place["artifactLocation"]["uri"], "%3D1%2B1%3B%40%3Ca%3E%26%22b%22%20%C3%A9.pml");
     assert_eq!(place["region"]["startLine"], 7);
     folder.run("batch ok.pml --csv notes.csv").says(2, &["would overwrite"]);
     folder.run("batch ok.pml --journal notes.csv").says(4, &["another kind of file"]);
-    assert_eq!(read(&folder, "notes.csv"), "a,b");
+    assert_eq!(folder.read("notes.csv"), "a,b");
 }
 
 #[test]
@@ -136,7 +172,7 @@ fn only_what_has_changed_is_checked_again() {
     // A nearer file now hides the one that was included.
     write("x.h", SOUND);
     folder.run(batch).says(0, &["2 of 3 results are taken"]);
-    write("j", &(read(&folder, "j") + "{\"key\":[1,"));
+    write("j", &(folder.read("j") + "{\"key\":[1,"));
     folder.run(batch).says(0, &["3 of 3 results are taken"]);
     folder.run(&format!("{batch} --never true")).says(1, &["0 of 3 as expected"]);
 }
@@ -170,7 +206,7 @@ fn nothing_passes_unchecked() {
         ("gone.TOML", "[[model]]\npath = 'gone.pml'\nexpect = 'rejected'"),
         ("kind.toml", "[shared]\nexpect-kind = 'array_index'\n[[model]]\npath = 'far'\nexpect = 'violated'"),
     ]);
-    folder.run("batch undef.pml --sweep N=1..3").says(1, &["0 of 3", "removes `N`"]);
+    folder.run("batch undef.pml --sweep N=1..3").says(1, &["0 of 3", "may not remove it"]);
     for (target, link) in [("../far", "class/linked"), (".", "class/circle"), ("nowhere", "class/broken")] {
         std::os::unix::fs::symlink(target, folder.0.path().join(link)).unwrap();
     }

@@ -1,6 +1,8 @@
 //! The `racewalk` binary, run as a user runs it.
 
 #[cfg(all(feature = "engine", unix))]
+mod assignments;
+#[cfg(all(feature = "engine", unix))]
 mod batch;
 #[cfg(all(feature = "engine", unix))]
 mod class;

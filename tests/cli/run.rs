@@ -33,6 +33,10 @@ impl Folder {
         Self::with(&[("m.pml", text)])
     }
 
+    pub fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.0.path().join(name)).unwrap()
+    }
+
     /// A program that runs here, and sees none of the developer's settings and no login.
     pub fn command(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
         let mut command = Command::new(program);

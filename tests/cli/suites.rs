@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
+use crate::batch::lines;
 use crate::run::{Folder, Ran};
 use crate::shell::{Shell, exchanges};
 
@@ -123,4 +124,31 @@ fn reduction_keeps_every_error() {
     }
     println!("{compared} of {} models", models.len());
     assert!(compared > 0);
+}
+
+#[test]
+#[ignore = "needs the conformance suites"]
+fn a_batch_gives_the_verdicts_of_single_checks() {
+    // Some of the models have no end, and only a limit on states stops both sides at the same point.
+    let (folder, limit) = (Folder::with(&[]), "--max-states 2000000");
+    Ran::of(folder.racewalk(&format!("batch --jsonl r.jsonl {limit}")).arg(suites().join("corpus"))).says(1, &[]);
+    let rows = lines(&folder, "r.jsonl");
+    for row in &rows {
+        let alone = Ran::of(folder.racewalk(&format!("check --json {limit}")).arg(row["model"].as_str().unwrap()));
+        let alone: Value = serde_json::from_str(&alone.stdout).unwrap();
+        assert_eq!(row["verdict"], alone["verdict"], "{row}");
+        let failing = |checks: &Value, name: &str, fails: fn(&Value) -> bool| -> BTreeSet<String> {
+            checks
+                .as_array()
+                .into_iter()
+                .flatten()
+                .filter(|check| fails(check))
+                .map(|check| check[name].to_string())
+                .collect()
+        };
+        let in_batch = failing(&row["findings"], "check", |finding| finding["check"] != "");
+        assert_eq!(in_batch, failing(&alone["checks"], "name", |check| check["verdict"] != "verified"), "{row}");
+    }
+    println!("{} models", rows.len());
+    assert!(!rows.is_empty());
 }

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use super::blame::Doubt;
 use super::cases::{Key, digest};
 use super::row::Row;
 use crate::files::{self, wire_path};
@@ -23,6 +24,8 @@ pub struct Entry {
     /// `None` if the result may be different next time, whatever the files hold.
     pub files: Option<Vec<Stamp>>,
     pub row: Row,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub doubts: Vec<Doubt>,
 }
 
 pub struct Journal {
@@ -74,7 +77,7 @@ impl Journal {
     pub fn add(&mut self, entry: &Entry) -> Result<(), Failure> {
         let line = serde_json::to_string(entry).expect("it is plain data") + "\n";
         let written = self.file.seek(SeekFrom::Start(self.end)).and_then(|_| self.file.write_all(line.as_bytes()));
-        written.map_err(|error| trouble(&self.path, &error))?;
+        written.map_err(|error| self.trouble(&error))?;
         self.starts.insert(entry.key, self.end);
         self.end += line.len() as u64;
         Ok(())
@@ -95,6 +98,10 @@ impl Journal {
             Err(error) => was.is_none() && files::is_absence(&error),
         };
         self.get(key).is_ok_and(|entry| entry.files.is_some_and(|files| files.iter().all(is_unchanged)))
+    }
+
+    pub fn trouble(&self, error: &io::Error) -> Failure {
+        trouble(&self.path, error)
     }
 
     /// Ends a batch that is complete.

@@ -1,5 +1,7 @@
 //! `racewalk batch`: many models, each against what is expected of it.
 
+pub mod assignment;
+mod blame;
 mod cases;
 mod expect;
 mod journal;
@@ -15,15 +17,17 @@ use std::process::ExitCode;
 
 use racewalk_proto::v1;
 
-use self::cases::{Case, Settings};
+use self::cases::{Case, Gathering, Settings};
 use self::journal::Journal;
 use self::report::ReportArgs;
+pub use self::report::withdraw_reports;
 use self::sweep::Sweep;
 use crate::args::{SearchArgs, define};
 use crate::ask::InProcess;
-use crate::connection::{Client, ServerArgs};
-use crate::report::{Failure, Report};
-use crate::show::{self, Ending, View};
+use crate::connection::{Client, ServerArgs, Transport};
+use crate::report::Failure;
+use crate::retry::retrying;
+use crate::show;
 
 const STATUSES: &str = "Exit status: 0 all as expected, 1 some not, 2 wrong options or manifest, 3 interrupted, \
                         4 the batch could not be run.";
@@ -68,12 +72,13 @@ pub struct BatchArgs {
 pub async fn batch(args: &BatchArgs, in_process: InProcess) -> ExitCode {
     match carry_out(args, in_process).await {
         Ok(status) => status,
-        Err(Failure::Rejected(problem)) => show::text(&Report::rejected(*problem), &View::new("", false), Ending::Run),
+        Err(Failure::Rejected(problem)) => show::mistake(*problem),
         Err(Failure::NotRun(message)) => show::failure(&message, false),
     }
 }
 
 async fn carry_out(args: &BatchArgs, in_process: InProcess) -> Result<ExitCode, Failure> {
+    args.reports.withdraw();
     let mut names: HashSet<&str> = args.defines.iter().map(|define| define.name.as_str()).collect();
     if let Some(Sweep { name, .. }) = args.sweep.iter().find(|sweep| !names.insert(&sweep.name)) {
         return Err(Failure::rejected(
@@ -89,16 +94,44 @@ async fn carry_out(args: &BatchArgs, in_process: InProcess) -> Result<ExitCode, 
         limits: args.search.limits(),
         ..Settings::default()
     };
-    let cases: Vec<Case> = cases::gather(&args.paths, &settings)?;
-    args.reports.check(&cases, args.journal.as_deref())?;
-    let mut journal = Journal::open(args.journal.as_deref(), &args.paths)?;
-    let client = Client::new(args.server.open(in_process).await?);
-    let left = schedule::run(&client, &cases, &mut journal).await?;
-    if left > 0 {
-        eprintln!("Interrupted, with {left} of {} left. The same command goes on from here.", cases.len());
-        return Ok(INTERRUPTED.into());
+    let service = Service::new(args.server.open(in_process).await?).await?;
+    if let Some(timeout) = settings.limits.timeout {
+        manifest::allowed_timeout(timeout, &service.capabilities)
+            .map_err(|why| Failure::rejected("bad_option", why))?;
     }
-    let status = args.reports.write(&cases, &journal)?;
-    journal.close();
-    Ok(status)
+    let mut cases = Gathering::new(&service.capabilities);
+    args.paths.iter().try_for_each(|path| cases.add(path, &settings))?;
+    let cases = cases.finish();
+    args.reports.check(&cases, args.journal.as_deref())?;
+    service.judge(&cases, Journal::open(args.journal.as_deref(), &args.paths)?, &args.reports).await
+}
+
+/// What runs a batch's jobs.
+struct Service {
+    client: Client,
+    capabilities: v1::Capabilities,
+}
+
+impl Service {
+    async fn new(transport: Transport) -> Result<Self, Failure> {
+        let client = Client::new(transport);
+        let capabilities =
+            retrying(async || client.clone().get_capabilities(v1::GetCapabilitiesRequest {}).await).await?;
+        Ok(Self { client, capabilities: capabilities.into_inner() })
+    }
+
+    /// Runs the cases that the journal lacks, reports on all, and gives the exit status.
+    async fn judge(&self, cases: &[Case], mut journal: Journal, reports: &ReportArgs) -> Result<ExitCode, Failure> {
+        let left = schedule::run(self, cases, &mut journal).await?;
+        if left > 0 {
+            eprintln!("Interrupted, with {left} of {} left. The same command goes on from here.", cases.len());
+            return Ok(INTERRUPTED.into());
+        }
+        if let Some(mistake) = blame::mistake(cases, &journal).map_err(|error| journal.trouble(&error))? {
+            return Err(Failure::Rejected(Box::new(mistake)));
+        }
+        let status = reports.write(cases, &journal)?;
+        journal.close();
+        Ok(status)
+    }
 }

@@ -11,8 +11,8 @@ use crate::show::words;
 /// In the place of a verdict, for a job that could not be run.
 pub const NOT_RUN: &str = "not run";
 
-/// The file of a place that is in the options.
-pub const COMMAND_LINE: &str = "<command line>";
+/// The kind of a violation that has no run to show: what should be reachable is not.
+pub const UNREACHABLE: &str = "unreachable";
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Row {
@@ -32,13 +32,14 @@ pub struct Finding {
     pub kind: String,
     pub message: String,
     pub file: String,
-    /// 0 if there is no place.
+    /// 0 if it is in no file.
     pub line: u32,
 }
 
 impl Finding {
     fn new(check: &str, kind: &str, message: &str, place: Option<&v1::Place>) -> Self {
-        let (file, line) = place.map(|place| (place.file.clone(), place.line)).unwrap_or_default();
+        let in_file = place.filter(|place| place.setting.is_none());
+        let (file, line) = in_file.map(|place| (place.file.clone(), place.line)).unwrap_or_default();
         Self { check: check.to_owned(), kind: kind.to_owned(), message: message.to_owned(), file, line }
     }
 
@@ -46,7 +47,7 @@ impl Finding {
         if errors.is_empty() && summary.verdict() != v1::Verdict::Verified {
             return vec![Self::new(
                 &summary.name,
-                summary.reason.as_deref().unwrap_or("unreachable"),
+                summary.reason.as_deref().unwrap_or(UNREACHABLE),
                 &summary.finding,
                 None,
             )];
@@ -84,6 +85,11 @@ impl Row {
             seconds,
             findings: rejections.chain(violated.into_iter().chain(others).flat_map(Finding::of_check)).collect(),
         }
+    }
+
+    /// Whether the model was accepted and searched.
+    pub fn is_checked(&self) -> bool {
+        self.verdict != NOT_RUN && Some(self.verdict.as_str()) != words::verdict(v1::Verdict::Rejected)
     }
 
     pub fn not_run(why: String) -> Self {

@@ -12,13 +12,13 @@ use tokio::sync::watch;
 
 use super::cases::{Case, digest};
 use super::journal::{Entry, Journal};
-use super::row::{COMMAND_LINE, NOT_RUN, Row};
-use crate::connection::Client;
-use crate::interrupt;
+use super::row::{NOT_RUN, Row};
+use super::{Service, blame};
 use crate::job::{self, Afterwards};
 use crate::report::{Failure, Report};
 use crate::show::ProgressLine;
 use crate::show::words::{self, safe};
+use crate::{files, interrupt, languages};
 
 const SMALL_TIME: Duration = Duration::from_secs(1);
 const SMALL_MEMORY: u64 = 128 << 20;
@@ -28,7 +28,7 @@ const MOST_AT_ONCE: usize = 32;
 const MOST_FAILURES: usize = 5;
 
 struct Pass<'a> {
-    client: &'a Client,
+    service: &'a Service,
     journal: &'a mut Journal,
     cancellations: watch::Receiver<u32>,
     progress: ProgressLine,
@@ -37,7 +37,7 @@ struct Pass<'a> {
 }
 
 /// Gives how many cases are left, which is 0 unless the user has interrupted it.
-pub async fn run(client: &Client, cases: &[Case], journal: &mut Journal) -> Result<usize, Failure> {
+pub async fn run(service: &Service, cases: &[Case], journal: &mut Journal) -> Result<usize, Failure> {
     let open: Vec<&Case> = cases.iter().filter(|case| !journal.is_current(case.key())).collect();
     if open.len() < cases.len() {
         eprintln!("{} of {} results are taken from the journal.", cases.len() - open.len(), cases.len());
@@ -45,7 +45,7 @@ pub async fn run(client: &Client, cases: &[Case], journal: &mut Journal) -> Resu
     let threads = cases.first().and_then(|case| case.settings.limits.threads);
     let cores = threads.map_or_else(|| std::thread::available_parallelism().map_or(1, NonZero::get), |n| n as usize);
     let (cancellations, progress) = (interrupt::count(), ProgressLine::default());
-    let mut pass = Pass { client, journal, cancellations, progress, total: cases.len(), left: open.len() };
+    let mut pass = Pass { service, journal, cancellations, progress, total: cases.len(), left: open.len() };
     let large = if cores > 1 && open.len() > 1 { pass.run(open, cores.min(MOST_AT_ONCE)).await? } else { open };
     pass.run(large, 1).await?;
     interrupt::let_it_kill();
@@ -55,17 +55,18 @@ pub async fn run(client: &Client, cases: &[Case], journal: &mut Journal) -> Resu
 impl Pass<'_> {
     /// Gives the cases that were too large to run side by side.
     async fn run<'c>(&mut self, cases: Vec<&'c Case>, at_once: usize) -> Result<Vec<&'c Case>, Failure> {
-        let (client, cancellations) = (self.client, self.cancellations.clone());
+        let (service, cancellations) = (self.service, self.cancellations.clone());
         let is_cancelled = || *cancellations.borrow() > 0;
         let attempt = |case: &'c Case| {
             let limits = if at_once > 1 { small(case.settings.limits) } else { case.settings.limits };
             let cancellations = cancellations.clone();
-            async move { (case, check(client, case, limits, cancellations).await) }
+            async move { (case, check(service, case, limits, cancellations).await) }
         };
         let mut results =
             stream::iter(cases.into_iter().take_while(|_| !is_cancelled())).map(attempt).buffer_unordered(at_once);
         let (mut large, mut failures) = (Vec::new(), 0);
-        while let Some((case, (mut entry, stop))) = results.next().await {
+        while let Some((case, result)) = results.next().await {
+            let (mut entry, stop) = result?;
             match stop {
                 Some(_) if is_cancelled() => continue,
                 Some(Stop::Limit) if at_once > 1 => {
@@ -103,24 +104,34 @@ enum Stop {
     Cancelled,
 }
 
+/// Fails only if the service refuses the options, which is no fault of the model.
 async fn check(
-    client: &Client,
+    Service { client, capabilities }: &Service,
     case: &Case,
     limits: v1::Limits,
     cancellations: watch::Receiver<u32>,
-) -> (Entry, Option<Stop>) {
+) -> Result<(Entry, Option<Stop>), Failure> {
     let (started, mut stamps) = (Instant::now(), None);
     let answer = async {
-        let (mut files, options) = (case.model().open()?, case.settings.options.clone());
+        let (mut files, options, language) = (case.model().open()?, case.options(), languages::of(&case.file));
+        if !capabilities.languages.iter().any(|known| known == language) {
+            return Err(Failure::rejected(
+                files::UNSUPPORTED,
+                format!("the language `{language}` is not supported yet"),
+            ));
+        }
         let report = job::run(client, &mut files, options, limits, cancellations, Afterwards::Delete, |_| {}).await?;
         let stamp = |file: v1::File| (file.path, file.content.as_deref().map(digest));
         stamps = Some(files.input().files.into_iter().map(stamp).collect());
         Ok(report)
     };
     let report = match answer.await {
-        Ok(report) => overruled_macro(&report).map_or(report, Report::rejected),
+        Ok(report) => report,
+        Err(Failure::Rejected(problem)) if problem.code == "bad_option" => return Err(Failure::Rejected(problem)),
         Err(Failure::Rejected(problem)) => Report::rejected(*problem),
-        Err(Failure::NotRun(why)) => return (Entry { key: case.key(), files: None, row: Row::not_run(why) }, None),
+        Err(Failure::NotRun(why)) => {
+            return Ok((Entry { key: case.key(), files: None, row: Row::not_run(why), doubts: Vec::new() }, None));
+        }
     };
     let mut reasons = report.checks.iter().flat_map(|check| &check.summary.reason).chain(&report.answer.reason);
     let stop = reasons.find_map(|reason| match reason.as_str() {
@@ -128,14 +139,6 @@ async fn check(
         "cancelled" => Some(Stop::Cancelled),
         _ => None,
     });
-    (Entry { key: case.key(), files: stamps, row: Row::new(&report, started.elapsed().as_secs_f64()) }, stop)
-}
-
-/// A model that defines a macro of the batch again would pass for values that were never tried, and nobody sees a warning.
-fn overruled_macro(report: &Report) -> Option<v1::Diagnostic> {
-    let is_option = |note: &v1::Note| note.place.as_ref().is_some_and(|place| place.file == COMMAND_LINE);
-    let warning =
-        report.diagnostics.iter().find(|it| it.code == "macro_redefined" && it.notes.iter().any(is_option))?;
-    let message = format!("{}, so the batch's value is not used; give a default under #ifndef", warning.message);
-    Some(v1::Diagnostic { severity: v1::Severity::Error.into(), message, ..warning.clone() })
+    let (row, doubts) = (Row::new(&report, started.elapsed().as_secs_f64()), blame::doubts(case, &report));
+    Ok((Entry { key: case.key(), files: stamps, row, doubts }, stop))
 }

@@ -3,9 +3,10 @@
 mod chart;
 pub mod dot;
 pub mod layers;
+pub mod sheet;
 pub mod svg;
 
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::Path;
 
@@ -32,11 +33,7 @@ pub fn replaces_only_drawing(path: &Path) -> Result<(), Failure> {
 
 /// A forgotten file name makes the next word the output, so a file is replaced only if it opens as ours of its kind do.
 pub fn replaces_only(path: &Path, kind: &str, openings: &[&str]) -> Result<(), Failure> {
-    let mut start = Vec::new();
-    if path.is_file() {
-        // What cannot be read is found out when it is written.
-        _ = File::open(path).and_then(|file| file.take(OPENING_BYTES).read_to_end(&mut start));
-    }
+    let start = start_of(path);
     if start.is_empty() || openings.iter().any(|opening| start.starts_with(opening.as_bytes())) {
         return Ok(());
     }
@@ -44,6 +41,22 @@ pub fn replaces_only(path: &Path, kind: &str, openings: &[&str]) -> Result<(), F
         "bad_option",
         format!("writing to `{}` would overwrite a file that is no {kind}", wire_path(path)),
     ))
+}
+
+/// Removes a file that opens like this, or failing that empties it.
+pub fn withdraw(path: &Path, opening: &str) {
+    if start_of(path).starts_with(opening.as_bytes()) {
+        _ = path.canonicalize().and_then(fs::remove_file).or_else(|_| fs::write(path, ""));
+    }
+}
+
+fn start_of(path: &Path) -> Vec<u8> {
+    let mut start = Vec::new();
+    if path.is_file() {
+        // What cannot be read is found out when it is written.
+        _ = File::open(path).and_then(|file| file.take(OPENING_BYTES).read_to_end(&mut start));
+    }
+    start
 }
 
 /// Writes the trace and the chart that are asked for.
@@ -59,5 +72,5 @@ pub fn first_run(report: &Report, source: &Source, output: &OutputArgs) -> Resul
 }
 
 pub fn write(path: &Path, text: &str) -> Result<(), String> {
-    std::fs::write(path, text).map_err(|error| format!("cannot write `{}`: {error}", wire_path(path)))
+    fs::write(path, text).map_err(|error| format!("cannot write `{}`: {error}", wire_path(path)))
 }

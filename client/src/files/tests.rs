@@ -18,7 +18,8 @@ impl Scene {
         }
         let defines = defines.iter().map(|&value| v1::Define { name: "M".to_owned(), value: value.to_owned() });
         let main = folder.path().join(contents[0].0);
-        let files = ModelFiles::open(&main, defines.collect(), &[folder.path().join("lib")]).unwrap();
+        let (defines, include_dirs) = (defines.collect(), vec![folder.path().join("lib")]);
+        let files = ModelFiles::open(&ModelArgs { file: main, defines, include_dirs, ..ModelArgs::default() }).unwrap();
         Self { folder, files }
     }
 

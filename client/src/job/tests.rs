@@ -83,7 +83,7 @@ impl Checker for Flaky {
 
 async fn run_against(server: &Arc<Flaky>, on_event: impl FnMut(&event::Kind)) -> Result<Report, Failure> {
     let model = tempfile::NamedTempFile::new().unwrap();
-    let files = ModelFiles::open(model.path(), Vec::new(), &[]).unwrap();
+    let files = crate::args::ModelArgs { file: model.path().to_owned(), ..Default::default() }.open().unwrap();
     let client = Client::new(crate::transport(CheckerServer::from_arc(Arc::clone(server))));
     run(
         &client,

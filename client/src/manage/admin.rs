@@ -9,9 +9,12 @@ use racewalk_proto::v1::admin_client::AdminClient;
 use tempfile::NamedTempFile;
 
 use super::listing::{self, ListArgs};
+use super::teacher::{self, AssignArgs, ExportArgs, MarksArgs, UnassignArgs};
 use super::{class_list, say};
 use crate::connection::{ServerArgs, Transport};
+use crate::export::sheet;
 use crate::report::Failure;
+use crate::retry::all_of;
 use crate::show::words;
 
 /// What an admin can do.
@@ -35,6 +38,14 @@ pub enum AdminCommand {
     Users(ListArgs),
     /// List everyone's unfinished jobs
     Queue(ListArgs),
+    /// Set an assignment from a manifest
+    Assign(AssignArgs),
+    /// Remove an assignment
+    Unassign(UnassignArgs),
+    /// List each student's mark for an assignment
+    Marks(MarksArgs),
+    /// Write an assignment's marks as CSV, and each student's files
+    Export(ExportArgs),
 }
 
 /// The options of a command about one user.
@@ -71,7 +82,7 @@ pub struct ImportArgs {
 
 impl AdminCommand {
     pub(super) fn wants_json(&self) -> bool {
-        matches!(self, Self::Users(args) | Self::Queue(args) if args.json)
+        matches!(self, Self::Users(args) | Self::Queue(args) | Self::Marks(MarksArgs { list: args, .. }) if args.json)
     }
 }
 
@@ -96,17 +107,17 @@ pub async fn run(command: AdminCommand) -> Result<ExitCode, Failure> {
             Ok(say([client(&server).await?.reissue_token(v1::ReissueTokenRequest { name }).await?.into_inner().token]))
         }
         AdminCommand::Users(args) => {
-            let mut stream = client(&args.server).await?.list_users(v1::ListUsersRequest {}).await?.into_inner();
-            let mut users = Vec::new();
-            while let Some(user) = stream.message().await? {
-                users.push(user);
-            }
-            Ok(listing::users(&args, users))
+            let client = client(&args.server).await?;
+            Ok(listing::users(&args, all_of(async || client.clone().list_users(v1::ListUsersRequest {}).await).await?))
         }
         AdminCommand::Queue(args) => {
             let client = client(&args.server).await?;
             listing::jobs(&args, async |page| client.clone().list_queue(page).await).await
         }
+        AdminCommand::Assign(args) => teacher::assign(args).await,
+        AdminCommand::Unassign(args) => teacher::unassign(args).await,
+        AdminCommand::Marks(args) => teacher::marks(&args).await,
+        AdminCommand::Export(args) => teacher::export(&args).await,
     }
 }
 
@@ -136,8 +147,7 @@ fn new_private_file(path: &Path) -> io::Result<NamedTempFile> {
 
 /// The server takes no name that a spreadsheet would run as a formula.
 fn write_tokens(file: &mut NamedTempFile, users: &[v1::Credentials]) -> io::Result<()> {
-    // Without this mark, Excel does not read the file as UTF-8.
-    write!(file, "\u{feff}")?;
+    file.write_all(sheet::MARK.as_bytes())?;
     let mut rows = csv::Writer::from_writer(file);
     rows.write_record(["name", "token"])?;
     users.iter().try_for_each(|user| rows.write_record([&user.name, &user.token]))?;

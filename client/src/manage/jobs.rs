@@ -20,6 +20,16 @@ pub struct AnswerArgs {
     /// The job's id
     job: String,
 
+    #[command(flatten)]
+    pub(super) shown: ShownArgs,
+
+    #[command(flatten)]
+    server: ServerArgs,
+}
+
+/// How to show a job's answer.
+#[derive(clap::Args)]
+pub struct ShownArgs {
     /// Print one JSON object, as `check` does
     #[arg(long)]
     pub(super) json: bool,
@@ -27,9 +37,6 @@ pub struct AnswerArgs {
     /// Leave nothing out of a long trace or list
     #[arg(long)]
     full: bool,
-
-    #[command(flatten)]
-    server: ServerArgs,
 }
 
 /// The options of `racewalk cancel` and `racewalk delete`.
@@ -69,10 +76,15 @@ pub async fn answer(args: &AnswerArgs, wait: bool) -> Result<ExitCode, Failure> 
     if !wait && matches!(info.state(), JobState::Queued | JobState::Running) {
         return Err(Failure::not_run("the job has not finished; `racewalk watch` waits for it"));
     }
+    follow(&job, &info.main, &args.shown).await
+}
+
+/// Waits for a job, and shows its answer.
+pub async fn follow(job: &Submitted, main: &str, args: &ShownArgs) -> Result<ExitCode, Failure> {
     let mut progress = ProgressLine::default();
     let outcome = job.watch(&mut |event| progress.show(event)).await?;
     drop(progress);
-    let (report, view) = (job.report(outcome).await?, View::new(&info.main, args.full));
+    let (report, view) = (job.report(outcome).await?, View::new(main, args.full));
     Ok(if args.json { show::json(&report, Ending::Verdict) } else { show::text(&report, &view, Ending::Verdict) })
 }
 

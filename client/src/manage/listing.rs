@@ -42,7 +42,7 @@ pub async fn jobs(
     if args.json {
         let describe = |job: &v1::JobInfo| {
             json!({
-                "job": job.job_id, "user": job.user, "file": job.main, "submitted": submitted(job), "state": state(job),
+                "job": job.job_id, "user": job.user, "file": job.main, "submitted": time(job.submitted), "state": state(job),
                 "position": Some(job.position).filter(|&position| position > 0),
                 "reason": job.answer.as_ref().and_then(|answer| answer.reason.as_ref()),
             })
@@ -53,8 +53,7 @@ pub async fn jobs(
         let place = Some(job.position.to_string()).filter(|_| job.position > 0);
         let detail = job.answer.as_ref().and_then(|answer| answer.reason.clone()).or(place);
         let state = detail.map_or_else(|| state(&job).to_owned(), |detail| format!("{} ({detail})", state(&job)));
-        let submitted = submitted(&job);
-        [job.job_id, job.user, submitted, state, job.main]
+        [job.job_id, job.user, time(job.submitted), state, job.main]
     };
     Ok(table(["job", "user", "submitted", "state", "file"], jobs.into_iter().map(row)))
 }
@@ -83,13 +82,14 @@ fn state(job: &v1::JobInfo) -> &'static str {
     }
 }
 
-fn submitted(job: &v1::JobInfo) -> String {
-    let time = job.submitted.filter(|time| (0..1 << 37).contains(&time.seconds));
+/// In UTC, to the second.
+pub fn time(time: Option<prost_types::Timestamp>) -> String {
+    let time = time.filter(|time| (0..1 << 37).contains(&time.seconds));
     let time = time.and_then(|time| SystemTime::try_from(time).ok());
     time.map(|time| humantime::format_rfc3339_seconds(time).to_string()).unwrap_or_default()
 }
 
-fn table<const N: usize>(headings: [&str; N], rows: impl Iterator<Item = [String; N]>) -> ExitCode {
+pub fn table<const N: usize>(headings: [&str; N], rows: impl Iterator<Item = [String; N]>) -> ExitCode {
     let rows: Vec<_> = std::iter::once(headings.map(str::to_owned)).chain(rows).collect();
     let width = |column: usize| rows.iter().map(|row| measure_text_width(&row[column])).max().unwrap_or(0);
     let widths: [usize; N] = std::array::from_fn(width);

@@ -1,10 +1,14 @@
-//! The commands that are about a server: its jobs, its users, and which one to use.
+//! The commands that are about a server: its jobs, its users, its assignments, and which one to use.
 
 mod admin;
+mod assignments;
 mod class_list;
+mod handed_in;
 mod jobs;
 mod listing;
 mod session;
+mod student;
+mod teacher;
 
 use std::process::ExitCode;
 
@@ -12,6 +16,7 @@ use self::admin::AdminCommand;
 use self::jobs::{AnswerArgs, IdsArgs};
 use self::listing::ListArgs;
 use self::session::LoginArgs;
+use self::student::{AttemptsArgs, HandInArgs};
 use crate::login::Login;
 use crate::report::{Failure, Report};
 use crate::{CheckArgs, show};
@@ -32,11 +37,17 @@ pub enum ManageCommand {
     Cancel(IdsArgs),
     /// Remove finished jobs from the server
     Delete(IdsArgs),
+    /// List the server's assignments, and what each asks
+    Assignments(ListArgs),
+    /// Hand in a model for an assignment, and see which of its properties hold
+    HandIn(HandInArgs),
+    /// List what you have handed in for an assignment
+    HandIns(AttemptsArgs),
     /// Remember a server and your token for the other commands
     Login(LoginArgs),
     /// Forget the remembered server
     Logout,
-    /// Manage a server's users, and see its queue
+    /// Manage a server's users and assignments, and see its queue
     #[command(subcommand)]
     Admin(AdminCommand),
 }
@@ -47,20 +58,20 @@ pub async fn manage(command: ManageCommand) -> ExitCode {
     let (json, done) = match command {
         ManageCommand::Submit(args) => (args.output.json, jobs::submit(&args).await),
         ManageCommand::Jobs(args) => (args.json, jobs::list(&args).await),
-        ManageCommand::Watch(args) => (args.json, jobs::answer(&args, true).await),
-        ManageCommand::Result(args) => (args.json, jobs::answer(&args, false).await),
+        ManageCommand::Watch(args) => (args.shown.json, jobs::answer(&args, true).await),
+        ManageCommand::Result(args) => (args.shown.json, jobs::answer(&args, false).await),
         ManageCommand::Cancel(args) => (false, jobs::each(&args, async |job| job.cancel().await).await),
         ManageCommand::Delete(args) => (false, jobs::each(&args, async |job| job.delete().await).await),
+        ManageCommand::Assignments(args) => (args.json, student::assignments(&args).await),
+        ManageCommand::HandIn(args) => (args.shown.json, student::hand_in(&args).await),
+        ManageCommand::HandIns(args) => (args.list.json, student::attempts(&args).await),
         ManageCommand::Login(args) => (false, session::login(&args).await),
         ManageCommand::Logout => (false, Login::forget().map(|()| ExitCode::SUCCESS)),
         ManageCommand::Admin(command) => (command.wants_json(), admin::run(command).await),
     };
     done.unwrap_or_else(|failure| match failure {
         Failure::Rejected(diagnostic) if json => show::json(&Report::rejected(*diagnostic), show::Ending::Verdict),
-        Failure::Rejected(diagnostic) => {
-            show::failure(&diagnostic.message, false);
-            ExitCode::from(2)
-        }
+        Failure::Rejected(diagnostic) => show::mistake(*diagnostic),
         Failure::NotRun(message) => show::failure(&message, json),
     })
 }

@@ -14,7 +14,7 @@ use std::io::{self, BufWriter, ErrorKind, Write};
 use std::process::ExitCode;
 
 use console::{Term, style};
-use racewalk_proto::v1::Verdict;
+use racewalk_proto::v1::{self, Verdict};
 
 pub use progress::ProgressLine;
 pub use trace::crossroads;
@@ -93,6 +93,11 @@ pub fn text(report: &Report, view: &View, ending: Ending) -> ExitCode {
             Ending::Run => report.checks.iter().try_for_each(|check| verdict::after_run(out, check, view)),
         }
     })
+}
+
+/// Shows what is wrong with a command's options or files, and gives the exit status for that.
+pub fn mistake(problem: v1::Diagnostic) -> ExitCode {
+    text(&Report::rejected(problem), &View::new("", false), Ending::Run)
 }
 
 /// Asks for a line, and gives `None` at the end of the input.

@@ -52,7 +52,7 @@ mod tests {
 
     fn place(excerpt: &str, excerpt_column: u32, column: u32, end_column: u32) -> Option<v1::Place> {
         let (file, excerpt) = ("m.pml".to_owned(), excerpt.to_owned());
-        Some(v1::Place { file, line: 7, column, end_line: 7, end_column, excerpt, excerpt_column })
+        Some(v1::Place { file, line: 7, column, end_line: 7, end_column, excerpt, excerpt_column, setting: None })
     }
 
     fn shown(place: Option<v1::Place>) -> String {

@@ -200,7 +200,7 @@ impl Flags {
                 let path = PathBuf::from(operand()?);
                 let bytes = crate::files::read_up_to(&path, 1 << 20)
                     .map_err(|error| format!("cannot read {}: {error}", path.display()))?;
-                self.formula = Some(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').to_owned());
+                self.formula = Some(crate::files::text_of(&bytes).map_err(|why| format!("{} {why}", path.display()))?);
             }
             ("N", "") => self.claim_file = Some(operand()?.into()),
             ("k", "") => (self.mode, self.trail_file) = (Mode::Replay, Some(operand()?.into())),

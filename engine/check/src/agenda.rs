@@ -2,7 +2,7 @@
 
 use racewalk_ltl::{TooLarge, Watch};
 use racewalk_model::ir::{self, Claim, Condition, Expr, Formula, Location, Model, SiteId};
-use racewalk_report::{Check, Diagnostic, ErrorKind, Place, Property, Severity, Words};
+use racewalk_report::{Check, Diagnostic, ErrorKind, Place, Property, Setting, Severity, Words};
 
 /// One check.
 pub enum Task {
@@ -50,14 +50,6 @@ pub struct RunProperty {
     pub with_errors: bool,
 }
 
-/// The properties in words, which the front end must be given.
-pub fn asked_words(properties: &[Property]) -> Vec<&Words<String>> {
-    properties
-        .iter()
-        .filter_map(|property| if let Property::Words(words) = property { Some(words) } else { None })
-        .collect()
-}
-
 /// The checks, in the order in which they are reported.
 pub fn tasks(model: &Model, properties: &[Property]) -> Result<Vec<Task>, Box<Diagnostic>> {
     if properties.is_empty() {
@@ -75,7 +67,10 @@ pub fn tasks(model: &Model, properties: &[Property]) -> Result<Vec<Task>, Box<Di
             Property::Words(_) => of_claim(model, asked.next().expect("the front end was given it"))?,
             _ if properties[..position].contains(property) => continue,
             Property::Safety => Task::Safety,
-            Property::Claim(name) => of_claim(model, named(model, name)?)?,
+            Property::Claim(name) => {
+                let place = || Some(Place::of_setting(Setting::Property(position as u32), name));
+                of_claim(model, named(model, name).map_err(|problem| Diagnostic { place: place(), ..*problem })?)?
+            }
             Property::NonProgress => non_progress(),
             Property::AcceptCycles => accept_cycles(),
             Property::AsPan(flags) => return crate::pan::tasks(model, flags),

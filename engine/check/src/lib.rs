@@ -57,7 +57,7 @@ fn check(session: &Session) -> Result<Outcome, String> {
                 drawings::formula(input).map_or_else(Report::rejected, |graph| drawn(vec![graph])),
             ));
         }
-        Language::Promela => racewalk_promela::translate_with(input, &agenda::asked_words(&options.properties)),
+        Language::Promela => racewalk_promela::translate_with(input, &options.properties),
     };
     let (model, warnings): (_, Vec<Diagnostic>) = match translation {
         Translation::Accepted(model, warnings) => (model, warnings),

@@ -15,7 +15,7 @@ const SMALL_WORK: u64 = 8 << 20;
 /// Enters the counts in the safety check, if they are asked for or cheap.
 pub fn count(session: &Session, model: &Model, safety: &mut Check, diagnostics: &mut Vec<Diagnostic>) {
     let (is_asked, interpreter) = (session.job.options.interleavings, Interpreter::new(model));
-    let is_cheap = safety.states <= SMALL_STATES && safety.reason.is_none();
+    let is_cheap = safety.states <= SMALL_STATES && safety.reason.is_none() && !session.job.options.quick_traces;
     let Some(initial) = (is_asked || is_cheap).then(|| interpreter.initial().ok()).flatten() else { return };
     let work = if is_asked { u64::MAX } else { SMALL_WORK };
     let why = session.limited(&safety.name, Phase::Tracing, |monitor| {

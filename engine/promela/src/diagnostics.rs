@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::num::NonZeroU32;
 
-use racewalk_report::{Diagnostic, Note, Severity, Sources, Span};
+use racewalk_report::{Diagnostic, Note, Seal, Setting, Severity, Sources, Span};
 
 use crate::limits;
 
@@ -11,6 +11,8 @@ use crate::limits;
 const CALL_NOTES: usize = 8;
 /// Past this many errors, most of them repeats, no more advice is worked out.
 const REPEATED_ERRORS: usize = 1000;
+
+const SEALED: &str = "sealed";
 
 /// A place in a file, and how the text there came into the model.
 #[derive(Clone, Copy, Debug, Default)]
@@ -56,6 +58,11 @@ impl Problem {
         Self::error("limit", pos, message)
     }
 
+    /// The model goes against the job's [`Seal`].
+    pub fn sealed(pos: Pos, message: impl Into<String>) -> Self {
+        Self::error(SEALED, pos, message)
+    }
+
     pub fn too_deep(pos: Pos) -> Self {
         Self::limit(pos, format!("this is nested more than {} levels deep", limits::NESTING))
     }
@@ -81,6 +88,7 @@ impl Problem {
 #[derive(Default)]
 pub struct Diagnostics {
     pub sources: Sources,
+    pub seal: Seal,
     /// Where each call names its macro or inline.
     calls: Vec<Pos>,
     list: Vec<(Span, Diagnostic)>,
@@ -91,6 +99,15 @@ pub struct Diagnostics {
 }
 
 impl Diagnostics {
+    pub fn under(seal: Seal) -> Self {
+        Self { seal, ..Self::default() }
+    }
+
+    /// Whether the text there comes from the job, and not from the model.
+    pub fn is_setting(&self, pos: Pos) -> bool {
+        self.sources.setting(pos.span).is_some()
+    }
+
     pub fn record_call(&mut self, name: Pos) -> CallId {
         let id = CallId(NonZeroU32::MIN.saturating_add(self.calls.len() as u32));
         self.calls.push(name);
@@ -107,7 +124,14 @@ impl Diagnostics {
         self.told_errors >= limits::DIAGNOSTICS || self.errors >= REPEATED_ERRORS
     }
 
-    pub fn report(&mut self, problem: Problem) {
+    pub fn report(&mut self, mut problem: Problem) {
+        // A sealed property that may not mean what it says must not get a verdict.
+        if self.seal == Seal::Properties
+            && problem.severity == Severity::Warning
+            && matches!(self.sources.setting(problem.pos.span), Some(Setting::Property(_)))
+        {
+            problem = Problem { severity: Severity::Error, code: SEALED, ..problem };
+        }
         let is_error = problem.severity == Severity::Error;
         self.errors += usize::from(is_error);
         let told_alike = if is_error { self.told_errors } else { self.list.len() - self.told_errors };
@@ -125,6 +149,7 @@ impl Diagnostics {
             notes,
             help: problem.help,
         };
+        debug_assert!(diagnostic.is_listed(), "REJECTION_CODES lacks `{}`", diagnostic.code);
         self.list.push((problem.pos.span, diagnostic));
     }
 

@@ -17,7 +17,7 @@ mod token;
 
 use bumpalo::Bump;
 use racewalk_model::ir::{Expr, Formula, Model, UnaryOp};
-use racewalk_report::{Diagnostic, Input, Words};
+use racewalk_report::{Diagnostic, Input, Property};
 
 use crate::diagnostics::Diagnostics;
 use crate::syntax::ast::{self, ExprKind};
@@ -41,10 +41,10 @@ pub fn translate(input: &Input) -> Translation {
     translate_with(input, &[])
 }
 
-/// The same, with more properties than its text states. They are the last of its claims, in this order.
-pub fn translate_with(input: &Input, asked: &[&Words<String>]) -> Translation {
+/// The same, with a job's properties. Those in words become the last of its claims, in their order.
+pub fn translate_with(input: &Input, asked: &[Property]) -> Translation {
     let arena = Bump::new();
-    let mut diagnostics = Diagnostics::default();
+    let mut diagnostics = Diagnostics::under(input.seal);
     let model = match preprocess::preprocess(&arena, input, asked, &mut diagnostics) {
         Ok(mut text) => {
             let digest = text.digest();

@@ -4,6 +4,35 @@ use serde::{Deserialize, Serialize};
 
 use crate::Place;
 
+/// The code of every diagnostic that rejects a model.
+pub const REJECTION_CODES: &[&str] = &[
+    "argument_count",
+    "d_step_jump",
+    "directive",
+    "duplicate_else",
+    "embedded_c",
+    "encoding",
+    "goto_loop",
+    "limit",
+    "misplaced",
+    "missing_file",
+    "no_process",
+    "not_constant",
+    "out_of_range",
+    "recursive_inline",
+    "redeclared",
+    "sealed",
+    "stray_character",
+    "syntax",
+    "type",
+    "unclosed",
+    "undeclared_name",
+    "unknown_claim",
+    "unknown_label",
+    "user",
+    "wrong_trace",
+];
+
 /// Something wrong or doubtful in a model or its options.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Diagnostic {
@@ -40,6 +69,11 @@ pub enum Severity {
 }
 
 impl Diagnostic {
+    /// Whether it is a warning, or has one of the [`REJECTION_CODES`].
+    pub fn is_listed(&self) -> bool {
+        self.severity == Severity::Warning || REJECTION_CODES.contains(&self.code.as_str())
+    }
+
     /// One with no place, notes or help.
     pub fn new(severity: Severity, code: &str, message: impl Into<String>) -> Self {
         Self { severity, code: code.to_owned(), message: message.into(), place: None, notes: Vec::new(), help: None }

@@ -35,6 +35,20 @@ pub struct Input {
     pub defines: Vec<Define>,
     /// The `-I` options, in order.
     pub include_dirs: Vec<String>,
+    /// What of the job the model may not overrule.
+    pub seal: Seal,
+}
+
+/// What of a job its model may not overrule. Each includes those before it, and a model that tries is rejected.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Seal {
+    /// The `-D` options are only the first definitions.
+    #[default]
+    Nothing,
+    /// It may not change or remove a macro of the options.
+    Macros,
+    /// Nor may its macros or declarations change what the options' macros and properties say.
+    Properties,
 }
 
 impl Input {
@@ -73,7 +87,8 @@ pub struct Options {
     pub fair: bool,
     /// Search the unreduced state space.
     pub no_reduce: bool,
-    /// Show a reduced search's own traces, without looking for shorter ones in a second search.
+    /// Show a reduced search's own traces, without looking for shorter ones in a second search. Nor are interleavings
+    /// counted unasked.
     pub quick_traces: bool,
     /// Search on after an error, and keep one error per kind and place.
     pub keep_going: bool,

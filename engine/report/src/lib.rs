@@ -12,13 +12,15 @@ mod trace;
 mod words;
 
 pub use control::Control;
-pub use diagnostic::{Diagnostic, Note, Severity};
+pub use diagnostic::{Diagnostic, Note, REJECTION_CODES, Severity};
 pub use graph::{Arrow, Graph, Node, Role};
-pub use job::{Define, Input, Itinerary, Job, Language, Limits, Options, Origin, Pan, PanClaim, Property, Purpose};
+pub use job::{
+    Define, Input, Itinerary, Job, Language, Limits, Options, Origin, Pan, PanClaim, Property, Purpose, Seal,
+};
 pub use outcome::{
     Check, Error, ErrorKind, Interleavings, Outcome, Phase, Progress, Reason, Reduction, Report, Spread, Unreached,
     Verdict,
 };
-pub use source::{FileId, Place, Sources, Span};
+pub use source::{FileId, Place, Setting, Sources, Span};
 pub use trace::{Action, Binding, Change, Choice, Cycle, Idle, Insight, Readiness, Standing, Step, Transfer};
 pub use words::Words;

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
+use strum::VariantArray;
 
 use crate::{Binding, Cycle, Diagnostic, Graph, Insight, Place, Standing, Step};
 
@@ -39,6 +40,7 @@ impl Report {
 
     /// The report of a job that cannot be done.
     pub fn rejected(diagnostics: Vec<Diagnostic>) -> Self {
+        debug_assert!(diagnostics.iter().all(Diagnostic::is_listed), "REJECTION_CODES lacks one of {diagnostics:?}");
         Self { verdict: Verdict::Rejected, ..Self::of(Vec::new(), diagnostics) }
     }
 }
@@ -165,7 +167,7 @@ pub struct Spread {
 }
 
 /// Why something was not proved.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, VariantArray)]
 pub enum Reason {
     /// Some runs are longer than the depth bound.
     Depth,
@@ -186,6 +188,9 @@ pub enum Reason {
 }
 
 impl Reason {
+    /// Every reason.
+    pub const ALL: &[Self] = Self::VARIANTS;
+
     /// The name that the API and JSON use.
     pub fn name(self) -> &'static str {
         match self {
@@ -227,7 +232,7 @@ pub struct Error {
 }
 
 /// The kinds of [`Error`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, VariantArray)]
 pub enum ErrorKind {
     /// An assertion is false.
     Assertion,
@@ -274,6 +279,11 @@ pub enum ErrorKind {
 }
 
 impl ErrorKind {
+    /// The kinds that are errors.
+    pub fn errors() -> impl Iterator<Item = Self> {
+        Self::VARIANTS.iter().copied().filter(|&kind| kind < Self::Reached)
+    }
+
     /// Whether it is a run-time error: one after which a run cannot be followed, although it has not ended.
     pub fn cuts_run_short(self) -> bool {
         !matches!(self, Self::Assertion | Self::InvalidEndState | Self::XrXs | Self::Trace)

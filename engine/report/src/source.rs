@@ -37,6 +37,26 @@ pub struct Place {
     pub excerpt: String,
     /// The column at which `excerpt` starts.
     pub excerpt_column: u32,
+    /// Present if the text is no file's, but a part of the job.
+    pub setting: Option<Setting>,
+}
+
+/// A part of a job that has text of its own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Setting {
+    /// The macro at this position of [`Input::defines`](crate::Input::defines).
+    Define(u32),
+    /// The one at this position of [`Options::properties`](crate::Options::properties).
+    Property(u32),
+}
+
+impl Place {
+    /// The whole of a setting that the front end has not read.
+    pub fn of_setting(setting: Setting, text: &str) -> Self {
+        let mut sources = Sources::default();
+        let file = sources.add_setting(setting, text.to_owned());
+        sources.place(Span { file, start: 0, end: text.len() as u32 })
+    }
 }
 
 /// The decoded text of every file that a model uses.
@@ -50,19 +70,34 @@ struct File {
     path: String,
     text: String,
     line_starts: Vec<u32>,
+    setting: Option<Setting>,
 }
 
 impl Sources {
     /// Adds a file, whose text must be shorter than 4 GiB.
     pub fn add(&mut self, path: &str, text: String) -> FileId {
+        self.push(path, text, None)
+    }
+
+    /// Adds the text of a setting.
+    pub fn add_setting(&mut self, setting: Setting, text: String) -> FileId {
+        self.push("<command line>", text, Some(setting))
+    }
+
+    fn push(&mut self, path: &str, text: String, setting: Option<Setting>) -> FileId {
         let line_starts = std::iter::once(0).chain(text.match_indices('\n').map(|(at, _)| at as u32 + 1)).collect();
-        self.files.push(File { path: path.to_owned(), text, line_starts });
+        self.files.push(File { path: path.to_owned(), text, line_starts, setting });
         FileId(self.files.len() as u32 - 1)
     }
 
     /// A file's path.
     pub fn path(&self, file: FileId) -> &str {
         &self.file(file).path
+    }
+
+    /// The setting whose text a span lies in, if it is not in a real file.
+    pub fn setting(&self, span: Span) -> Option<Setting> {
+        self.file(span.file).setting
     }
 
     /// A file's whole text.
@@ -96,6 +131,7 @@ impl Sources {
             end_column: before_end.chars().count() as u32 + 1,
             excerpt: quoted_before.chars().chain(after.take(EXCERPT_REACH)).collect(),
             excerpt_column: column.saturating_sub(EXCERPT_REACH) as u32 + 1,
+            setting: file.setting,
         }
     }
 

@@ -7,6 +7,7 @@ use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
 use racewalk_proto::v1::admin_server::AdminServer;
+use racewalk_proto::v1::assignments_server::AssignmentsServer;
 use racewalk_proto::v1::checker_server::SERVICE_NAME;
 use tokio::net::TcpListener;
 use tonic::metadata::MetadataMap;
@@ -43,6 +44,7 @@ pub async fn serve_until(
     // Health alone needs no token, because a supervisor's probes cannot send one.
     let calls = Routes::new(health)
         .add_service(InterceptedService::new(Calls::server(service.jobs.clone()), service.gate()))
+        .add_service(InterceptedService::new(AssignmentsServer::new(service.clone()), service.gate()))
         .add_service(InterceptedService::new(AdminServer::new(service.clone()), service.gate()))
         .add_service(InterceptedService::new(reflection().build_v1()?, service.gate()))
         .add_service(InterceptedService::new(reflection().build_v1alpha()?, service.gate()));

@@ -21,7 +21,7 @@ const SMALL_RESULT_BYTES: u64 = 1024;
 /// Expiry works in short turns, so that other calls get theirs.
 const EXPIRY_BATCH: u32 = 200;
 
-const RECORDS: &str = "SELECT jobs.*, users.name FROM jobs JOIN users ON users.id = jobs.user";
+pub(super) const RECORDS: &str = "SELECT jobs.*, users.name FROM jobs JOIN users ON users.id = jobs.user";
 
 impl Database {
     /// Counts a restart for each unfinished job, and returns them, oldest first.
@@ -43,15 +43,22 @@ impl Database {
 
     /// Removes some of the jobs that finished before a time, and says how many.
     pub fn expire_some(&mut self, cutoff: SystemTime) -> Result<usize> {
-        let sql = "DELETE FROM jobs WHERE serial IN (SELECT serial FROM jobs WHERE finished < ? LIMIT ?)";
+        let sql = "DELETE FROM jobs WHERE serial IN (
+                       SELECT serial FROM jobs WHERE finished < ? AND serial NOT IN (SELECT job FROM hand_ins) LIMIT ?
+                   )";
         Ok(self.0.execute(sql, params![milliseconds(cutoff), EXPIRY_BATCH])?)
     }
 }
 
 impl Ledger for Database {
     fn add_job(&mut self, job: NewJob, quotas: Quotas) -> Result<Admitted> {
-        let NewJob { user, request_id, main, limits, encoded } = job;
-        let (digest, bytes) = (sha256(&encoded), ROW_BYTES + encoded.len() as u64);
+        let NewJob { user, request_id, main, limits, encoded, hand_in } = job;
+        let bytes = ROW_BYTES + encoded.len() as u64;
+        // Two assignments can have the same terms.
+        let digest = match hand_in {
+            Some((assignment, _)) => sha256(&[&encoded[..], &assignment.to_le_bytes()].concat()),
+            None => sha256(&encoded),
+        };
         let transaction = self.0.transaction()?;
         let earlier: Option<(String, [u8; 32])> = transaction
             .prepare_cached("SELECT id, digest FROM jobs WHERE user = ? AND request_id = ?")?
@@ -70,6 +77,9 @@ impl Ledger for Database {
             )?
             .insert(params![id, user, request_id, digest, main, limits.encode_to_vec(), now(), bytes])?;
         add_piece(&transaction, serial, 0, &encoded)?;
+        if let Some((assignment, solution)) = hand_in {
+            transaction.execute("INSERT INTO hand_ins VALUES (?, ?, ?)", params![serial, assignment, solution])?;
+        }
         transaction.commit()?;
         Ok(Admitted::Now(Unfinished { serial, id, user, limits, restarts: 0, cancelled: false }))
     }
@@ -122,6 +132,9 @@ impl Ledger for Database {
     }
 
     fn delete_job(&mut self, serial: i64) -> Result<()> {
+        if self.0.prepare_cached("SELECT job FROM hand_ins WHERE job = ?")?.exists([serial])? {
+            return Err(Status::failed_precondition("a hand-in is kept for as long as its assignment").into());
+        }
         self.0.execute("DELETE FROM jobs WHERE serial = ?", [serial])?;
         Ok(())
     }
@@ -154,7 +167,7 @@ fn add_piece(connection: &Connection, serial: i64, position: usize, content: &[u
     Ok(())
 }
 
-fn record(row: &Row) -> rusqlite::Result<Record> {
+pub(super) fn record(row: &Row) -> rusqlite::Result<Record> {
     Ok(Record {
         serial: row.get("serial")?,
         id: row.get("id")?,
@@ -166,7 +179,7 @@ fn record(row: &Row) -> rusqlite::Result<Record> {
     })
 }
 
-fn decode<M: Message + Default>(bytes: Vec<u8>) -> rusqlite::Result<M> {
+pub(super) fn decode<M: Message + Default>(bytes: Vec<u8>) -> rusqlite::Result<M> {
     M::decode(Bytes::from(bytes))
         .map_err(|error| rusqlite::Error::FromSqlConversionFailure(0, Type::Blob, error.into()))
 }
@@ -175,6 +188,6 @@ fn now() -> u64 {
     milliseconds(SystemTime::now())
 }
 
-fn milliseconds(time: SystemTime) -> u64 {
+pub(super) fn milliseconds(time: SystemTime) -> u64 {
     time.duration_since(UNIX_EPOCH).unwrap_or_default().as_millis() as u64
 }

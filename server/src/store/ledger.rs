@@ -7,6 +7,7 @@ use prost::bytes::Bytes;
 use racewalk_proto::v1;
 use tonic::Status;
 
+use super::assignments::AssignmentId;
 use super::{Result, UserId};
 use crate::Quotas;
 
@@ -39,6 +40,8 @@ pub struct NewJob {
     pub(super) main: String,
     pub(super) limits: v1::Limits,
     pub(super) encoded: Vec<u8>,
+    /// If it is a hand-in, the assignment and the encoded solution.
+    pub(super) hand_in: Option<(AssignmentId, Vec<u8>)>,
 }
 
 pub enum Admitted {
@@ -83,7 +86,12 @@ impl NewJob {
             request_id: Some(request.request_id).filter(|id| !id.is_empty()),
             main: format!("{:.1024}", request.input.unwrap_or_default().main),
             limits: request.limits.unwrap_or_default(),
+            hand_in: None,
         }
+    }
+
+    pub fn handed_in(self, assignment: AssignmentId, solution: &v1::Solution) -> Self {
+        Self { hand_in: Some((assignment, solution.encode_to_vec())), ..self }
     }
 }
 

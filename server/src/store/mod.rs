@@ -1,5 +1,6 @@
-//! Users, jobs and results in SQLite. Each change is one transaction, which is on the disk when it returns.
+//! Users, jobs, results and assignments in SQLite. Each change is one transaction, which is on the disk when it returns.
 
+mod assignments;
 mod jobs;
 mod ledger;
 mod scratch;
@@ -13,6 +14,7 @@ use rusqlite::{Connection, ErrorCode};
 use tokio::sync::Mutex;
 use tonic::Status;
 
+pub use self::assignments::HandedIn;
 pub use self::ledger::{Admitted, Ledger, NewJob, Record, Selection, Unfinished};
 use self::scratch::Scratch;
 pub use self::users::{User, UserId};
@@ -41,7 +43,7 @@ pub enum Error {
     Sql(rusqlite::Error),
 }
 
-type Result<T, E = Error> = std::result::Result<T, E>;
+pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 impl Store {
     /// Works on the jobs while nothing else does. Once `work` has begun it ends, even if this is dropped.

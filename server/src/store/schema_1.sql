@@ -4,7 +4,7 @@ CREATE TABLE users (
     admin INTEGER NOT NULL,
     -- SHA-256. Null once the user is revoked.
     token_hash BLOB,
-    -- The sum of the bytes of the user's jobs, kept by the triggers below.
+    -- The sum of the bytes of the user's jobs and hand-ins, kept by the triggers below.
     stored_bytes INTEGER NOT NULL DEFAULT 0
 );
 
@@ -41,6 +41,22 @@ CREATE TABLE pieces (
     PRIMARY KEY (job, position)
 );
 
+CREATE TABLE assignments (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    name TEXT NOT NULL UNIQUE COLLATE NOCASE,
+    -- An encoded Assignment.
+    terms BLOB NOT NULL
+);
+
+-- A job that has a row here is kept.
+CREATE TABLE hand_ins (
+    job INTEGER PRIMARY KEY REFERENCES jobs,
+    assignment INTEGER NOT NULL REFERENCES assignments ON DELETE CASCADE,
+    -- An encoded Solution.
+    solution BLOB NOT NULL
+);
+CREATE INDEX hand_ins_by_assignment ON hand_ins (assignment);
+
 CREATE TRIGGER job_added AFTER INSERT ON jobs BEGIN
     UPDATE users SET stored_bytes = stored_bytes + new.bytes WHERE id = new.user;
 END;
@@ -49,4 +65,10 @@ CREATE TRIGGER job_resized AFTER UPDATE OF bytes ON jobs BEGIN
 END;
 CREATE TRIGGER job_removed AFTER DELETE ON jobs BEGIN
     UPDATE users SET stored_bytes = stored_bytes - old.bytes WHERE id = old.user;
+END;
+CREATE TRIGGER hand_in_added AFTER INSERT ON hand_ins BEGIN
+    UPDATE users SET stored_bytes = stored_bytes + length(new.solution) WHERE id = (SELECT user FROM jobs WHERE serial = new.job);
+END;
+CREATE TRIGGER hand_in_removed AFTER DELETE ON hand_ins BEGIN
+    UPDATE users SET stored_bytes = stored_bytes - length(old.solution) WHERE id = (SELECT user FROM jobs WHERE serial = old.job);
 END;

@@ -7,4 +7,4 @@ mod trace;
 
 pub use fit::list;
 pub use reply::{answer, details, failure, need_files, progress};
-pub use request::job;
+pub use request::{LANGUAGES, MAX_TIMEOUT, job};

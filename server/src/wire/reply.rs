@@ -4,7 +4,7 @@ use racewalk_proto::v1::result_part::Kind as Part;
 use racewalk_proto::v1::{self, outcome};
 use racewalk_report::{
     Arrow, Check, Cycle, Diagnostic, Error, Graph, Idle, Interleavings, Node, Phase, Place, Progress, Readiness,
-    Reduction, Report, Role, Severity, Spread, Unreached, Verdict,
+    Reduction, Report, Role, Setting, Severity, Spread, Unreached, Verdict,
 };
 
 use super::fit::{list, text};
@@ -172,6 +172,10 @@ fn diagnostic(diagnostic: Diagnostic) -> v1::Diagnostic {
 }
 
 fn place(place: Place) -> v1::Place {
-    let Place { file, line, column, end_line, end_column, excerpt, excerpt_column } = place;
-    v1::Place { file: text(file), line, column, end_line, end_column, excerpt: text(excerpt), excerpt_column }
+    let Place { file, line, column, end_line, end_column, excerpt, excerpt_column, setting } = place;
+    let setting = setting.map(|setting| match setting {
+        Setting::Define(position) => v1::place::Setting::Define(position),
+        Setting::Property(position) => v1::place::Setting::Property(position),
+    });
+    v1::Place { file: text(file), line, column, end_line, end_column, excerpt: text(excerpt), excerpt_column, setting }
 }

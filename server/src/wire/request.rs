@@ -5,12 +5,15 @@ use std::time::Duration;
 
 use racewalk_proto::v1;
 use racewalk_report::{
-    Choice, Define, Input, Itinerary, Job, Language, Limits, Options, Origin, Pan, PanClaim, Property, Purpose, Words,
+    Choice, Define, Input, Itinerary, Job, Language, Limits, Options, Origin, Pan, PanClaim, Property, Purpose, Seal,
+    Words,
 };
 
+/// Those that the engine reads, by their names in the API.
+pub const LANGUAGES: [(&str, Language); 1] = [("promela", Language::Promela)];
 const MAX_THREADS: u32 = 1024;
 const MAX_PROPERTIES: usize = 1000;
-const MAX_TIMEOUT: Duration = Duration::from_hours(10 * 366 * 24);
+pub const MAX_TIMEOUT: Duration = Duration::from_hours(10 * 366 * 24);
 
 /// Checks a request. Texts quoted from it are cut short, because a status travels in a header.
 pub fn job(request: v1::SubmitJobRequest) -> Result<Job, String> {
@@ -22,9 +25,15 @@ pub fn job(request: v1::SubmitJobRequest) -> Result<Job, String> {
 }
 
 fn input(input: v1::Input) -> Result<Input, String> {
-    let language = match input.language.as_str() {
-        "" | "promela" => Language::Promela,
-        other => return Err(format!("the language `{other:.40}` is not supported yet; only Promela is")),
+    let language = match LANGUAGES.iter().find(|(name, _)| *name == input.language) {
+        Some(&(_, language)) => language,
+        None if input.language.is_empty() => Language::default(),
+        None => return Err(format!("the language `{:.40}` is not supported yet; only Promela is", input.language)),
+    };
+    let seal = match v1::Seal::try_from(input.seal).map_err(|_| "this server does not know that seal")? {
+        v1::Seal::Unspecified => Seal::Nothing,
+        v1::Seal::Macros => Seal::Macros,
+        v1::Seal::Properties => Seal::Properties,
     };
     let mut files = BTreeMap::new();
     for v1::File { path, content } in input.files {
@@ -36,7 +45,14 @@ fn input(input: v1::Input) -> Result<Input, String> {
     if !matches!(files.get(&input.main), Some(Some(_))) {
         return Err(format!("the main file `{:.200}` is not among the job's files", input.main));
     }
-    Ok(Input { language, main: input.main, files, defines: defines(input.defines), include_dirs: input.include_dirs })
+    Ok(Input {
+        language,
+        main: input.main,
+        files,
+        defines: defines(input.defines),
+        include_dirs: input.include_dirs,
+        seal,
+    })
 }
 
 fn defines(defines: Vec<v1::Define>) -> Vec<Define> {
@@ -44,7 +60,8 @@ fn defines(defines: Vec<v1::Define>) -> Vec<Define> {
 }
 
 fn options(options: v1::Options) -> Result<Options, String> {
-    let v1::Options { properties, no_reduce, keep_going, depth, fair, interleavings, purpose: wanted } = options;
+    let v1::Options { properties, no_reduce, keep_going, depth, fair, interleavings, quick_traces, purpose: wanted } =
+        options;
     if properties.len() > MAX_PROPERTIES {
         return Err(format!("a job can ask for at most {MAX_PROPERTIES} properties"));
     }
@@ -53,7 +70,7 @@ fn options(options: v1::Options) -> Result<Options, String> {
         return Err("a check as SPIN's verifier cannot be combined with other properties".to_owned());
     }
     let purpose = wanted.map_or(Ok(Purpose::Check), purpose)?;
-    Ok(Options { purpose, properties, fair, no_reduce, keep_going, depth, interleavings, quick_traces: false })
+    Ok(Options { purpose, properties, fair, no_reduce, keep_going, depth, interleavings, quick_traces })
 }
 
 fn purpose(purpose: v1::options::Purpose) -> Result<Purpose, String> {

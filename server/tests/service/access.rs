@@ -15,7 +15,7 @@ use tonic_reflection::pb::v1::server_reflection_request::MessageRequest;
 use tonic_reflection::pb::v1::server_reflection_response::MessageResponse;
 use tonic_reflection::pb::{v1::ServerReflectionRequest, v1alpha};
 
-use crate::rig::{Rig, request, until_cancelled};
+use crate::rig::{Rig, answer_to_task, request, terms, until_cancelled};
 
 async fn reflect(rig: &Rig, question: MessageRequest) -> Result<MessageResponse, Status> {
     let question = ServerReflectionRequest { host: String::new(), message_request: Some(question) };
@@ -28,6 +28,8 @@ async fn reflect(rig: &Rig, question: MessageRequest) -> Result<MessageResponse,
 async fn call_all(rig: &Rig, job: &str) -> BTreeMap<String, Code> {
     let (mut checker, mut admin, page) = (rig.client(), rig.admin(), v1::ListJobsRequest::default);
     let (job_id, name) = (|| job.to_owned(), || "owner".to_owned());
+    let (mut classroom, assignment) = (rig.classroom(), || terms().name);
+    let discard = v1::DeleteAssignmentRequest { assignment: assignment(), discard_hand_ins: true };
     let refusals = [
         ("SubmitJob", checker.submit_job(request("0")).await.err()),
         ("WatchJob", checker.watch_job(v1::WatchJobRequest { job_id: job_id(), after_sequence: 0 }).await.err()),
@@ -43,6 +45,13 @@ async fn call_all(rig: &Rig, job: &str) -> BTreeMap<String, Code> {
         ("ReissueToken", admin.reissue_token(v1::ReissueTokenRequest { name: name() }).await.err()),
         ("ListUsers", admin.list_users(v1::ListUsersRequest {}).await.err()),
         ("ListQueue", admin.list_queue(page()).await.err()),
+        ("SetAssignment", classroom.set_assignment(terms()).await.err()),
+        ("DeleteAssignment", classroom.delete_assignment(discard).await.err()),
+        ("ListAssignments", classroom.list_assignments(v1::ListAssignmentsRequest {}).await.err()),
+        ("HandIn", classroom.hand_in(answer_to_task("0")).await.err()),
+        ("ListAttempts", classroom.list_attempts(v1::ListAttemptsRequest { assignment: assignment() }).await.err()),
+        ("GetSolution", classroom.get_solution(v1::GetSolutionRequest { job_id: job_id() }).await.err()),
+        ("ListMarks", classroom.list_marks(v1::ListMarksRequest { assignment: assignment(), until: None }).await.err()),
     ];
     let codes =
         BTreeMap::from(refusals.map(|(name, refusal)| (name.to_owned(), refusal.map_or(Code::Ok, |r| r.code()))));
@@ -94,20 +103,24 @@ async fn a_missing_wrong_revoked_or_replaced_token_gets_nothing() {
 async fn another_user_gets_nothing_of_a_job_and_nothing_of_an_admin() {
     let rig = Rig::start(Config { lanes: vec![Lane::sole(3)], ..until_cancelled() }).await;
     let (owner, other) = (rig.new_user("owner").await, rig.new_user("other").await);
-    let jobs = [owner.submit("0").await, owner.submit("1").await];
+    rig.classroom().set_assignment(terms()).await.unwrap();
+    let handed_in = owner.classroom().hand_in(answer_to_task("0")).await.unwrap().into_inner().job_id;
+    owner.outcome(&handed_in).await;
+    let jobs = [owner.submit("0").await, owner.submit("1").await, handed_in];
     owner.outcome(&jobs[0]).await;
     let before = owner.jobs().await;
     for job in &jobs {
         for (call, code) in call_all(&other, job).await {
             let expected = match call.as_str() {
                 "SubmitJob" | "ListJobs" | "Analyze" | "GetCapabilities" => Code::Ok,
-                "WatchJob" | "GetResult" | "CancelJob" | "GetJob" | "DeleteJob" => Code::NotFound,
+                "ListAssignments" | "HandIn" | "ListAttempts" => Code::Ok,
+                "WatchJob" | "GetResult" | "CancelJob" | "GetJob" | "DeleteJob" | "GetSolution" => Code::NotFound,
                 _ => Code::PermissionDenied,
             };
             assert_eq!(code, expected, "{call}");
         }
     }
-    assert_eq!(other.jobs().await.iter().map(|job| job.user.as_str()).collect::<Vec<_>>(), ["other"; 2]);
+    assert_eq!(other.jobs().await.iter().map(|job| job.user.as_str()).collect::<Vec<_>>(), ["other"; 6]);
     assert_eq!(owner.jobs().await, before);
 }
 

@@ -2,6 +2,7 @@
 
 mod access;
 mod accounts;
+mod assignments;
 mod events;
 mod plugins;
 mod queue;

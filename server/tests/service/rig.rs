@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use futures_util::TryStreamExt;
 use racewalk_proto::v1::admin_client::AdminClient;
+use racewalk_proto::v1::assignments_client::AssignmentsClient;
 use racewalk_proto::v1::checker_client::CheckerClient;
 use racewalk_proto::v1::{self, event, outcome, result_part};
 use racewalk_report::{Check, Control, Job, Outcome, Phase, Progress, Report, Verdict};
@@ -76,6 +77,10 @@ impl Rig {
         AdminClient::with_interceptor(self.channel.clone(), self.showing.clone())
     }
 
+    pub fn classroom(&self) -> AssignmentsClient<InterceptedService<Channel, Showing>> {
+        AssignmentsClient::with_interceptor(self.channel.clone(), self.showing.clone())
+    }
+
     pub async fn jobs(&self) -> Vec<v1::JobInfo> {
         self.client().list_jobs(v1::ListJobsRequest::default()).await.unwrap().into_inner().jobs
     }
@@ -128,6 +133,22 @@ pub fn request(text: &str) -> v1::SubmitJobRequest {
     let files = vec![v1::File { path: "m.pml".to_owned(), content: Some(text.into()) }];
     let input = v1::Input { main: "m.pml".to_owned(), files, ..v1::Input::default() };
     v1::SubmitJobRequest { input: Some(input), ..v1::SubmitJobRequest::default() }
+}
+
+/// The assignment `task`.
+pub fn terms() -> v1::Assignment {
+    let properties = vec![v1::Property { kind: Some(v1::property::Kind::Always("x < 9".to_owned())) }];
+    v1::Assignment { name: "task".to_owned(), properties, max_states: 100, ..v1::Assignment::default() }
+}
+
+/// A hand-in to that.
+pub fn answer_to_task(text: &str) -> v1::HandInRequest {
+    let v1::Input { main, files, .. } = request(text).input.unwrap();
+    v1::HandInRequest {
+        assignment: terms().name,
+        solution: Some(v1::Solution { main, files }),
+        request_id: String::new(),
+    }
 }
 
 /// The text that [`request`] was given.

@@ -11,7 +11,7 @@ use tonic::Code;
 
 use crate::rig::{Rig, answer, check, done, last_outcome, puppet, request, scripted, text, until_cancelled};
 
-async fn start_in(folder: &TempDir, config: Config) -> Rig {
+pub async fn start_in(folder: &TempDir, config: Config) -> Rig {
     Rig::start(Config { database: Some(folder.path().join("db")), ..config }).await
 }
 

@@ -8,11 +8,12 @@ use serde::Serialize;
 
 use super::{Judged, Results};
 use crate::batch::row::Row;
+use crate::export::sheet::Sheet;
 use crate::files::wire_path;
 use crate::show::words::{self, safe};
 
 pub const JSON_OPENING: &str = "{\"model\":";
-/// Without the mark, Excel does not read the file as UTF-8.
+/// It starts with [`MARK`](crate::export::sheet::MARK).
 pub const CSV_OPENING: &str = "\u{feff}model,macros,as_expected,verdict,states,seconds,note\n";
 
 pub fn table(out: &mut dyn Write, results: &Results) -> io::Result<()> {
@@ -55,7 +56,7 @@ pub fn json(out: &mut dyn Write, results: &Results) -> io::Result<()> {
 
 pub fn csv(out: &mut dyn Write, results: &Results) -> io::Result<()> {
     write!(out, "{CSV_OPENING}")?;
-    let mut rows = csv::WriterBuilder::new().quote_style(csv::QuoteStyle::NonNumeric).from_writer(out);
+    let mut rows = Sheet::new(out);
     for judged in results.each() {
         let Judged { case, row, complaint } = judged?;
         let macros: Vec<String> =
@@ -63,17 +64,7 @@ pub fn csv(out: &mut dyn Write, results: &Results) -> io::Result<()> {
         let as_expected = if complaint.is_some() { "no" } else { "yes" };
         let note = complaint.or_else(|| row.findings.first().map(ToString::to_string)).unwrap_or_default();
         let (model, states, seconds) = (wire_path(&case.file), row.states.to_string(), format!("{:.3}", row.seconds));
-        rows.write_record([&*model, &macros.join(" "), as_expected, &row.verdict, &states, &seconds, &note].map(cell))?;
+        rows.row([&*model, &macros.join(" "), as_expected, &row.verdict, &states, &seconds, &note])?;
     }
-    rows.flush()
-}
-
-/// A spreadsheet runs a cell that starts as a formula does, unless an apostrophe comes first. Where cells are separated by
-/// semicolons it sees no quotes around these, so one could start after any semicolon.
-fn cell(text: &str) -> String {
-    let disarm = |part: &str| {
-        let is_formula = part.trim_start_matches([' ', '"']).starts_with(['=', '+', '-', '@']);
-        if is_formula { format!("'{part}") } else { part.to_owned() }
-    };
-    safe(text).split(';').map(disarm).collect::<Vec<_>>().join(";")
+    rows.finish()
 }

@@ -6,10 +6,13 @@ mod plot;
 mod sarif;
 
 use std::collections::HashSet;
+use std::ffi::OsString;
 use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+
+use clap::Parser;
 
 use super::cases::Case;
 use super::journal::Journal;
@@ -19,7 +22,7 @@ use crate::files::wire_path;
 use crate::report::Failure;
 use crate::show;
 
-#[derive(clap::Args)]
+#[derive(Default, clap::Parser)]
 pub struct ReportArgs {
     /// Write a JSON object for each check, one to a line
     #[arg(long, value_name = "FILE", help_heading = "Reports")]
@@ -80,6 +83,14 @@ impl<'a> Results<'a> {
     }
 }
 
+/// Withdraws the reports that a command line names, although it does not parse as a whole.
+pub fn withdraw_reports(words: &[OsString]) {
+    let options = words.windows(2).chain(words.chunks(1)).filter(|some| some[0].as_encoded_bytes().starts_with(b"--"));
+    options
+        .flat_map(|option| ReportArgs::try_parse_from(words[..1].iter().chain(option)))
+        .for_each(|named| named.withdraw());
+}
+
 impl ReportArgs {
     /// Each file, what it is, how it opens, and what writes it.
     fn asked(&self) -> impl Iterator<Item = (&Path, &'static str, &'static str, Writer)> {
@@ -91,6 +102,11 @@ impl ReportArgs {
             (&self.plot, "drawing", svg::OPENING, plot::write),
         ];
         forms.into_iter().filter_map(|(path, kind, opening, write)| Some((path.as_deref()?, kind, opening, write)))
+    }
+
+    /// Removes an earlier batch's reports, which would pass for this one's if it does not get to its end.
+    pub fn withdraw(&self) {
+        self.asked().for_each(|(path, _, opening, _)| export::withdraw(path, opening));
     }
 
     /// Refuses what could not be written in the end, before any work is done.
@@ -112,8 +128,7 @@ impl ReportArgs {
 
     /// Prints the table, writes the files, and gives the exit status.
     pub fn write(&self, cases: &[Case], journal: &Journal) -> Result<ExitCode, Failure> {
-        let results = Results::new(cases, journal)
-            .map_err(|error| Failure::not_run(format!("cannot read the journal: {error}")))?;
+        let results = Results::new(cases, journal).map_err(|error| journal.trouble(&error))?;
         let status = if results.not_run > 0 { show::NOT_RUN } else { u8::from(results.unexpected > 0) };
         let status = show::print(status, |out| lines::table(out, &results));
         for (path, _, _, write) in self.asked() {

@@ -6,7 +6,6 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::json;
 
 use super::{Judged, Results};
-use crate::batch::row::COMMAND_LINE;
 use crate::files::wire_path;
 
 pub const OPENING: &str = r#"{"version":"2.1.0","runs":[{"tool":{"driver":{"name":"racewalk""#;
@@ -18,7 +17,7 @@ pub fn write(out: &mut dyn Write, results: &Results) -> io::Result<()> {
     for judged in results.each() {
         let Judged { case, row, complaint: Some(complaint) } = judged? else { continue };
         let finding = row.findings.first();
-        let placed = finding.filter(|finding| finding.line > 0 && finding.file != COMMAND_LINE);
+        let placed = finding.filter(|finding| finding.line > 0);
         let (file, line) = placed.map_or_else(|| (wire_path(&case.file), 1), |at| (at.file.clone(), at.line));
         let scheme = if file.starts_with('/') { "file://" } else { "" };
         let uri = format!("{scheme}{}", utf8_percent_encode(file.trim_start_matches("./"), ESCAPED));

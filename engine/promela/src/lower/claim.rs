@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use racewalk_model::ir::{Claim, Condition, Property, Trigger};
+use racewalk_report::Seal;
 
 use super::Lowering;
 use super::automaton::Setting;
@@ -29,7 +30,10 @@ impl<'a> Lowering<'a, '_> {
                     let property = Property::Holds(super::formula(formula, &mut |atom| self.operand(atom)));
                     (Head { excerpt, ..head }, number.map(|n| format!("ltl_{n}")), property)
                 }
-                Unit::Words { head, words, .. } => {
+                Unit::Words { head, words, asked } => {
+                    if asked && self.diagnostics.seal == Seal::Properties {
+                        words.map(|(holds, _)| self.check_sealed(holds));
+                    }
                     let words =
                         words.map(|(holds, text)| Condition { holds: self.operand(holds), text: text.to_owned() });
                     (head, None, Property::Words(words))

@@ -24,6 +24,7 @@ mod process;
 mod reference;
 mod regions;
 mod remote;
+mod sealed;
 mod temporal;
 mod trace;
 mod truncation;

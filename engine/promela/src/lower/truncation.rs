@@ -10,11 +10,11 @@ use crate::diagnostics::{Pos, Problem};
 use crate::syntax::ast;
 
 /// The least and the greatest of some values.
-type Extent = (i32, i32);
+pub type Extent = (i32, i32);
 
 const TRUTH: Extent = (0, 1);
 
-fn extent(scalar: Scalar) -> Extent {
+pub fn extent(scalar: Scalar) -> Extent {
     match scalar {
         Scalar::Unsigned(_) => (0, scalar.truncate(-1)),
         Scalar::Short => (i16::MIN.into(), i16::MAX.into()),

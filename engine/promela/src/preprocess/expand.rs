@@ -77,6 +77,7 @@ impl<'a> Preprocessor<'a, '_> {
                     continue;
                 }
             }
+            self.check_call(token, &definition);
             let expansion = self.substitute(&definition, &call)?;
             definition.is_active.set(true);
             pending.items.push(Item::EndOf(definition));

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use racewalk_report::{FileId, Span};
+use racewalk_report::{FileId, Setting, Span};
 
 use super::lexer::Lexer;
 use super::{Halt, Preprocessor};
@@ -68,6 +68,11 @@ impl<'a> Preprocessor<'a, '_> {
     pub(super) fn add_source(&mut self, path: &str, text: String) -> (FileId, &'a str) {
         let kept = self.arena.alloc_str(&text);
         (self.diagnostics.sources.add(path, text), kept)
+    }
+
+    pub(super) fn add_setting(&mut self, setting: Setting, text: String) -> (FileId, &'a str) {
+        let kept = self.arena.alloc_str(&text);
+        (self.diagnostics.sources.add_setting(setting, text), kept)
     }
 
     pub(super) fn include(&mut self, directive: Token<'a>, mut operand: Vec<Token<'a>>) -> Result<(), Halt> {

@@ -4,6 +4,8 @@ use std::cell::Cell;
 use std::collections::HashMap;
 use std::rc::Rc;
 
+use racewalk_report::Seal;
+
 use super::{Preprocessor, spell};
 use crate::diagnostics::{Pos, Problem};
 use crate::token::{Kind, Token};
@@ -44,6 +46,9 @@ impl Macro<'_> {
 impl<'a> Preprocessor<'a, '_> {
     pub(super) fn undefine(&mut self, directive: Token<'a>, line: &[Token<'a>]) {
         let Some(name) = self.macro_name(directive, line) else { return };
+        if let Some(sealed) = self.sealed(name) {
+            return self.keep(&sealed, name, "remove");
+        }
         let is_option = self.input.defines.iter().any(|define| define.name == name.text);
         if let Some(earlier) = self.macros.remove(name.text).filter(|_| is_option) {
             let message = format!("this removes `{}`, which an option has defined", name.text);
@@ -55,6 +60,11 @@ impl<'a> Preprocessor<'a, '_> {
     pub(super) fn define(&mut self, directive: Token<'a>, line: &[Token<'a>]) {
         let Some(name) = self.macro_name(directive, line) else { return };
         match read_definition(name, &line[1..]) {
+            Ok(definition) if let Some(sealed) = self.sealed(name) => {
+                if !sealed.means_the_same(&definition) {
+                    self.keep(&sealed, name, "redefine");
+                }
+            }
             Ok(definition) => {
                 let definition = Rc::new(definition);
                 let earlier = self.macros.insert(name.text, Rc::clone(&definition));
@@ -67,6 +77,34 @@ impl<'a> Preprocessor<'a, '_> {
                 }
             }
             Err((pos, message)) => self.malformed(pos, message),
+        }
+    }
+
+    /// The macro that a directive names, if it is not the directive's to change.
+    fn sealed(&self, name: Token<'a>) -> Option<Rc<Macro<'a>>> {
+        let is_barred = self.input.seal >= Seal::Macros && !self.diagnostics.is_setting(name.pos);
+        self.macros.get(name.text).filter(|earlier| is_barred && self.diagnostics.is_setting(earlier.pos)).cloned()
+    }
+
+    fn keep(&mut self, sealed: &Macro<'a>, name: Token<'a>, change: &str) {
+        let problem = Problem::sealed(
+            name.pos,
+            format!("`{}` is set for this check, so the model may not {change} it", name.text),
+        );
+        let help = format!("to give it a default, define it under `#ifndef {}`", name.text);
+        self.diagnostics.report(problem.note(sealed.pos, "its value").help(help));
+    }
+
+    /// Refuses a macro of the model that would rewrite a sealed property, or the body of a sealed macro.
+    pub(super) fn check_call(&mut self, name: Token<'a>, definition: &Macro<'a>) {
+        let diagnostics = &mut *self.diagnostics;
+        if self.input.seal == Seal::Properties
+            && diagnostics.is_setting(name.pos)
+            && !diagnostics.is_setting(definition.pos)
+        {
+            let message =
+                format!("this check is stated in terms of `{}`, so the model may not make that a macro", name.text);
+            diagnostics.report(Problem::sealed(definition.pos, message).note(name.pos, "its use"));
         }
     }
 }

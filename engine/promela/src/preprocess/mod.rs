@@ -12,7 +12,7 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use bumpalo::Bump;
-use racewalk_report::{Input, Span, Words};
+use racewalk_report::{Input, Property, Setting, Span};
 use sha2::{Digest, Sha256};
 
 use self::directives::Conditional;
@@ -76,7 +76,7 @@ impl Preprocessed<'_> {
 pub fn preprocess<'a>(
     arena: &'a Bump,
     input: &Input,
-    asked: &[&Words<String>],
+    asked: &[Property],
     diagnostics: &mut Diagnostics,
 ) -> Result<Preprocessed<'a>, Failure> {
     let mut preprocessor = Preprocessor {
@@ -144,8 +144,9 @@ impl<'a> Preprocessor<'a, '_> {
     }
 
     fn define_options(&mut self) {
-        for define in &self.input.defines {
-            let (file, text) = self.add_source("<command line>", format!("#define {} {}", define.name, define.value));
+        for (define, position) in self.input.defines.iter().zip(0..) {
+            let (file, text) =
+                self.add_setting(Setting::Define(position), format!("#define {} {}", define.name, define.value));
             let mut lexer = Lexer::new(self.arena, file, text);
             let (_hash, directive) = (lexer.token(), lexer.token());
             self.define(directive, &lexer.rest_of_line());

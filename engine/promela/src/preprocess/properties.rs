@@ -4,7 +4,7 @@
 //! stand at the end of the model, so a property can be anywhere. What looks like a try at one is an error, since a
 //! property that is dropped or cut short would pass.
 
-use racewalk_report::{Span, Words};
+use racewalk_report::{Property, Setting, Span, Words};
 
 use super::lexer::Lexer;
 use super::{Halt, Preprocessor};
@@ -68,7 +68,7 @@ fn is_attempt(line: &str) -> bool {
 
 impl<'a> Preprocessor<'a, '_> {
     /// Those of the comments, and then those that are asked for.
-    pub(super) fn properties(&mut self, asked: &[&Words<String>]) -> Result<Vec<Stated<'a>>, Halt> {
+    pub(super) fn properties(&mut self, asked: &[Property]) -> Result<Vec<Stated<'a>>, Halt> {
         let mut properties = Vec::new();
         let mut comments = std::mem::take(&mut self.marked_comments);
         // A file can be included twice.
@@ -89,8 +89,10 @@ impl<'a> Preprocessor<'a, '_> {
                 properties.extend(self.in_comment(&tokens)?);
             }
         }
-        for words in asked {
-            properties.push(self.in_options(words)?);
+        for (property, position) in asked.iter().zip(0..) {
+            if let Property::Words(words) = property {
+                properties.push(self.in_options(position, words)?);
+            }
         }
         Ok(properties)
     }
@@ -136,9 +138,9 @@ impl<'a> Preprocessor<'a, '_> {
         }))
     }
 
-    fn in_options(&mut self, words: &Words<String>) -> Result<Stated<'a>, Halt> {
+    fn in_options(&mut self, position: u32, words: &Words<String>) -> Result<Stated<'a>, Halt> {
         let words = words.as_ref().map(|condition| condition.replace(['\r', '\n'], " "));
-        let (file, text) = self.add_source("<command line>", words.to_string());
+        let (file, text) = self.add_setting(Setting::Property(position), words.to_string());
         let whole = Span { file, start: 0, end: text.len() as u32 };
         let at_end = |condition: String| Span { start: whole.end - condition.len() as u32, ..whole };
         let spans = match words {

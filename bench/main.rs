@@ -1,5 +1,6 @@
 //! Runs racewalk and SPIN in turn on the same models, and compares their counts, time and memory.
 
+mod batch;
 mod claims;
 mod measure;
 mod spin;
@@ -42,6 +43,9 @@ struct Options {
     /// With weak fairness, against `pan -a -f`
     #[arg(long, requires = "claims")]
     fair: bool,
+    /// Time `racewalk batch` against a loop of `spin -run`, on the small models in and below the paths
+    #[arg(long, conflicts_with_all = ["start_up", "reduce", "claims"], requires = "paths")]
+    batch: bool,
     /// `cargo bench` adds this.
     #[arg(long, hide = true)]
     bench: bool,
@@ -49,6 +53,9 @@ struct Options {
 
 fn main() -> Result<()> {
     let options = Options::parse();
+    if options.batch {
+        return batch::compare(&options.paths, &options);
+    }
     let default = Path::new(env!("CARGO_MANIFEST_DIR")).join(match options {
         Options { start_up: true, .. } => "examples",
         Options { claims: true, .. } => "bench/liveness",

@@ -60,8 +60,17 @@ fn defines(defines: Vec<v1::Define>) -> Vec<Define> {
 }
 
 fn options(options: v1::Options) -> Result<Options, String> {
-    let v1::Options { properties, no_reduce, keep_going, depth, fair, interleavings, quick_traces, purpose: wanted } =
-        options;
+    let v1::Options {
+        properties,
+        no_reduce,
+        stubborn,
+        keep_going,
+        depth,
+        fair,
+        interleavings,
+        quick_traces,
+        purpose: wanted,
+    } = options;
     if properties.len() > MAX_PROPERTIES {
         return Err(format!("a job can ask for at most {MAX_PROPERTIES} properties"));
     }
@@ -70,7 +79,7 @@ fn options(options: v1::Options) -> Result<Options, String> {
         return Err("a check as SPIN's verifier cannot be combined with other properties".to_owned());
     }
     let purpose = wanted.map_or(Ok(Purpose::Check), purpose)?;
-    Ok(Options { purpose, properties, fair, no_reduce, keep_going, depth, interleavings, quick_traces })
+    Ok(Options { purpose, properties, fair, no_reduce, stubborn, keep_going, depth, interleavings, quick_traces })
 }
 
 fn purpose(purpose: v1::options::Purpose) -> Result<Purpose, String> {

@@ -3,6 +3,7 @@
 //! Nobody can tell a small model from a large one without running it. So each first gets one thread and a little time and
 //! memory, and starts afresh if that is not enough.
 
+use std::cmp::Reverse;
 use std::num::NonZero;
 use std::time::{Duration, Instant};
 
@@ -20,7 +21,7 @@ use crate::show::ProgressLine;
 use crate::show::words::{self, safe};
 use crate::{files, interrupt, languages};
 
-const SMALL_TIME: Duration = Duration::from_secs(1);
+const SMALL_TIME: Duration = Duration::from_secs(2);
 const SMALL_MEMORY: u64 = 128 << 20;
 /// A server lets a user have this many calls open.
 const MOST_AT_ONCE: usize = 32;
@@ -38,10 +39,12 @@ struct Pass<'a> {
 
 /// Gives how many cases are left, which is 0 unless the user has interrupted it.
 pub async fn run(service: &Service, cases: &[Case], journal: &mut Journal) -> Result<usize, Failure> {
-    let open: Vec<&Case> = cases.iter().filter(|case| !journal.is_current(case.key())).collect();
+    let mut open: Vec<&Case> = cases.iter().filter(|case| !journal.is_current(case.key())).collect();
     if open.len() < cases.len() {
         eprintln!("{} of {} results are taken from the journal.", cases.len() - open.len(), cases.len());
     }
+    // A long text takes long to compile. Were it to start last, the other cores would stand idle meanwhile.
+    open.sort_by_cached_key(|case| Reverse(case.file.metadata().map_or(0, |file| file.len())));
     let threads = cases.first().and_then(|case| case.settings.limits.threads);
     let cores = threads.map_or_else(|| std::thread::available_parallelism().map_or(1, NonZero::get), |n| n as usize);
     let (cancellations, progress) = (interrupt::count(), ProgressLine::default());

@@ -89,8 +89,8 @@ pub struct Options {
     pub no_reduce: bool,
     /// Use stubborn sets from the start, without waiting for them to pay.
     pub stubborn: bool,
-    /// Take any trace: show a reduced search's own without a second search, and probe for deep errors early. Nor are
-    /// interleavings counted unasked.
+    /// Show a reduced search's own traces, without looking for shorter ones in a second search. Nor are interleavings
+    /// counted unasked.
     pub quick_traces: bool,
     /// Search on after an error, and keep one error per kind and place.
     pub keep_going: bool,

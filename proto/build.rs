@@ -5,8 +5,19 @@ use std::path::PathBuf;
 use std::{env, fs};
 
 /// The messages that `racewalk check --json` prints field for field.
-const SHOWN_AS_JSON: [&str; 10] =
-    ["Action", "Binding", "Change", "Choice", "Insight", "Interleavings", "Place", "Standing", "Step", "Transfer"];
+const SHOWN_AS_JSON: [&str; 11] = [
+    "Action",
+    "Binding",
+    "Change",
+    "Choice",
+    "Coverage",
+    "Insight",
+    "Interleavings",
+    "Place",
+    "Standing",
+    "Step",
+    "Transfer",
+];
 
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=racewalk");

@@ -56,6 +56,14 @@ pub struct SearchArgs {
     #[arg(long, help_heading = "Search")]
     interleavings: bool,
 
+    /// Look for deep errors in a model that is too large to search, until --timeout or for a minute; proves nothing
+    #[arg(long, help_heading = "Search")]
+    hunt: bool,
+
+    /// Vary a hunt's choices and the hash of states; never changes a verdict or count of an exact search
+    #[arg(long, value_name = "N", default_value_t = 0, help_heading = "Search")]
+    seed: u64,
+
     /// Search with N threads [default: one per core]
     #[arg(long, value_name = "N", help_heading = "Limits")]
     threads: Option<u32>,
@@ -134,6 +142,8 @@ impl SearchArgs {
             keep_going: self.keep_going,
             depth: self.depth,
             interleavings: self.interleavings,
+            hunt: self.hunt,
+            seed: self.seed,
             purpose: None,
         }
     }

@@ -39,6 +39,8 @@ struct Check<'a> {
     moves: &'a [v1::Step],
     #[serde(skip_serializing_if = "Option::is_none")]
     interleavings: Option<&'a v1::Interleavings>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    coverage: Option<&'a v1::Coverage>,
     unreached: Vec<Unreached<'a>>,
     reductions: Vec<Reduction<'a>>,
     spreads: Vec<Spread<'a>>,
@@ -154,6 +156,7 @@ fn check(report::Check { summary, unreached, errors, example, moves }: &report::
         example: example.as_ref().map(error),
         moves,
         interleavings: summary.interleavings.as_ref(),
+        coverage: summary.coverage.as_ref(),
         unreached: unreached.collect(),
         reductions: summary.reductions.iter().map(reduction).collect(),
         spreads: summary.spreads.iter().map(spread).collect(),

@@ -28,6 +28,7 @@ pub fn summary(out: &mut dyn Write, report: &Report, main: &str) -> io::Result<(
             continue;
         }
         size(out, summary)?;
+        summary.coverage.iter().try_for_each(|seen| coverage(out, seen))?;
         if earlier().all(|earlier| earlier.reductions != summary.reductions) {
             reductions(out, &summary.reductions)?;
         }
@@ -82,6 +83,13 @@ fn size(out: &mut dyn Write, summary: &v1::Check) -> io::Result<()> {
     Ok(())
 }
 
+fn coverage(out: &mut dyn Write, &v1::Coverage { walks, estimated_states, at_most }: &v1::Coverage) -> io::Result<()> {
+    let (walks, states) = (words::count(walks, "walk"), words::count(estimated_states, "state"));
+    // Rounding up keeps it an upper estimate.
+    let percent = (1000.0 * at_most).ceil() / 10.0;
+    writeln!(out, "    coverage: at most about {percent}%, since the overlap of {walks} suggests {states} or more")
+}
+
 /// Names the reductions that were used. The two that can save orders of magnitude also say why they were not.
 fn reductions(out: &mut dyn Write, reductions: &[v1::Reduction]) -> io::Result<()> {
     let name = |reduction: &v1::Reduction| safe(&reduction.name).replace("write_only", "write-only").replace('_', " ");
@@ -119,6 +127,7 @@ fn explanation(reason: &str) -> String {
         "memory" => "the search stopped at the limit on memory (--memory)",
         "time" => "the search stopped at the limit on time (--timeout)",
         "cancelled" => "the search was cancelled",
+        "lossy" => "a hunt leaves states out, so it can find errors but not rule them out",
         "vacuous" => "its first condition is never true, so it would hold whatever the second is",
         "run_time_error" => "a run-time error keeps some runs from being judged",
         other => other,

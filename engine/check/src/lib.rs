@@ -4,6 +4,7 @@ mod agenda;
 mod contest;
 mod counterexamples;
 mod drawings;
+mod hunt;
 mod lasso;
 mod liveness;
 mod memory;

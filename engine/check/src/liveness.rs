@@ -54,7 +54,7 @@ pub fn check(
     {
         let premise =
             StateProperty { wording: property.wording.clone(), site, words: Words::Reachable(premise.clone()) };
-        let reachable = safety::check(session, model, false, &[&premise], diagnostics)?.remove(0);
+        let reachable = safety::check_exactly(session, model, &premise, diagnostics)?;
         if reachable.verdict != Verdict::Verified {
             (check.verdict, check.reason) = (Verdict::Incomplete, reachable.reason.or(Some(Reason::Vacuous)));
         }

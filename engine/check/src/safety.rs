@@ -11,7 +11,7 @@ use racewalk_model::ir::{Model, SiteId};
 use racewalk_model::space::{Fault, StateSpace};
 use racewalk_reduce::{Plan, Reduced, without_assertions};
 use racewalk_report::{Check, Diagnostic, Error, ErrorKind, Phase, Reason, Verdict, Words};
-use racewalk_search::{Exploration, Monitor, Settings, Sought, explore};
+use racewalk_search::{Exploration, Hunt, Monitor, Settings, Sought, explore};
 
 use crate::agenda::StateProperty;
 use crate::counterexamples::{Identity, Tracer};
@@ -19,13 +19,34 @@ use crate::session::Session;
 use crate::spread::spreads;
 use crate::stages::{self, Unfinished};
 use crate::unreached::unreached;
-use crate::{contest, replay};
+use crate::{contest, hunt, replay};
 
 const NAME: &str = "safety";
 const DESCRIPTION: &str = "assertions, end states and run-time errors";
 
 /// Gives the safety check, if that is wanted, and then one for each property. It fails only if racewalk itself does.
 pub fn check(
+    session: &Session,
+    model: &Model,
+    with_safety: bool,
+    properties: &[&StateProperty],
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Result<Vec<Check>, String> {
+    check_by(hunt::asked_for(session.job, model), session, model, with_safety, properties, diagnostics)
+}
+
+/// Checks one property by a search, even if the job asks for a hunt.
+pub fn check_exactly(
+    session: &Session,
+    model: &Model,
+    property: &StateProperty,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Result<Check, String> {
+    Ok(check_by(None, session, model, false, &[property], diagnostics)?.remove(0))
+}
+
+fn check_by(
+    hunt: Option<Hunt>,
     session: &Session,
     model: &Model,
     with_safety: bool,
@@ -39,6 +60,7 @@ pub fn check(
     let mut shared = Shared {
         session,
         name,
+        hunt,
         with_safety,
         sites: properties.iter().map(|property| property.site).collect(),
         summary: Check::new(NAME, DESCRIPTION),
@@ -70,6 +92,8 @@ struct Shared<'a> {
     session: &'a Session<'a>,
     /// The check that progress is reported for.
     name: &'a str,
+    /// It takes the place of the search.
+    hunt: Option<Hunt>,
     with_safety: bool,
     /// Where the watcher fails for each property.
     sites: Vec<SiteId>,
@@ -126,7 +150,10 @@ impl Shared<'_> {
         self.summary.reductions = Plan::all_off(why);
         let mut compiled = session
             .limited(name, Phase::Compiling, |monitor| stages::compile(tracer.interpreter, tracer.initial, monitor))?;
-        let found = session.limited(name, Phase::Searching, |monitor| explore(&mut compiled, settings, monitor));
+        let found = session.limited(name, Phase::Searching, |monitor| match self.hunt {
+            Some(how) => self.hunt_in(&mut compiled, settings, how, monitor),
+            None => explore(&mut compiled, settings, monitor),
+        });
         self.record(tracer.interpreter.model(), &compiled, &found, Compiled::reached);
         session.tracing(name, found.counts, |monitor| tracer.trace_unreduced(&mut compiled, found, monitor))
     }
@@ -136,12 +163,31 @@ impl Shared<'_> {
         let plan = if self.with_safety { Plan::new(model) } else { Plan::new(&without_assertions(model)) };
         self.summary.reductions = plan.reductions.clone();
         let compile = |monitor: &Monitor| stages::compile_plan(&plan, tracer.initial, &session.job.options, monitor);
-        let reduced = session.limited(name, Phase::Compiling, compile)?;
-        let (mut reduced, found) =
-            session.limited(name, Phase::Searching, |monitor| contest::search(reduced, settings, monitor));
+        let mut reduced = session.limited(name, Phase::Compiling, compile)?;
+        let (mut reduced, found) = session.limited(name, Phase::Searching, |monitor| match self.hunt {
+            Some(how) => {
+                // This only teaches the reduction where it pays.
+                stages::try_out(&mut reduced, settings, monitor);
+                let found = self.hunt_in(&mut reduced, settings, how, monitor);
+                (reduced, found)
+            }
+            None => contest::search(reduced, settings, monitor),
+        });
         self.summary.reductions = reduced.reductions();
         self.record(model, &reduced.compiled, &found, Reduced::reached);
         session.tracing(name, found.counts, |monitor| tracer.trace_reduced(&mut reduced, found, monitor))
+    }
+
+    fn hunt_in<S: StateSpace + Clone>(
+        &mut self,
+        space: &mut S,
+        settings: Settings,
+        how: Hunt,
+        monitor: &Monitor,
+    ) -> Exploration<S> {
+        let (found, coverage) = racewalk_search::hunt(space, settings, how, monitor);
+        self.summary.coverage = (found.limit.is_some() && found.counts.states > 0).then_some(coverage);
+        found
     }
 
     /// Enters what a search says besides its traces.
@@ -193,7 +239,7 @@ impl Shared<'_> {
             _ => check.errors.extend(worded(ErrorKind::Invariant)),
         }
         // A limit that the search met later, on behalf of other checks, takes nothing from this one.
-        Check { verdict, finding: finding.to_owned(), reason: None, spreads: Vec::new(), ..check }
+        Check { verdict, finding: finding.to_owned(), reason: None, spreads: Vec::new(), coverage: None, ..check }
     }
 
     /// Comes after all answers, which take their own errors.

@@ -55,7 +55,7 @@ impl Fault {
 /// A graph whose states are vectors of words. Equal states have equal vectors.
 ///
 /// Vectors may get longer during a search. A vector then stands for the same state with zeros added at its end.
-pub trait StateSpace: Sync {
+pub trait StateSpace: Send + Sync {
     /// What one thread needs in order to expand states.
     type Scratch: Send;
 

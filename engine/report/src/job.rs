@@ -83,6 +83,10 @@ pub struct Options {
     pub depth: Option<u64>,
     /// Count the interleavings even if the model is not small.
     pub interleavings: bool,
+    /// Check safety and the properties of single states by many deep walks, which can find errors but prove nothing.
+    pub hunt: bool,
+    /// It varies a hunt's choices and the hash of the visited set, but no verdict or count of an exact search.
+    pub seed: u64,
 }
 
 /// What a job is for.

@@ -16,8 +16,8 @@ pub use diagnostic::{Diagnostic, Note, Severity};
 pub use graph::{Arrow, Graph, Node, Role};
 pub use job::{Define, Input, Itinerary, Job, Language, Limits, Options, Origin, Pan, PanClaim, Property, Purpose};
 pub use outcome::{
-    Check, Error, ErrorKind, Interleavings, Outcome, Phase, Progress, Reason, Reduction, Report, Spread, Unreached,
-    Verdict,
+    Check, Coverage, Error, ErrorKind, Interleavings, Outcome, Phase, Progress, Reason, Reduction, Report, Spread,
+    Unreached, Verdict,
 };
 pub use source::{FileId, Place, Sources, Span};
 pub use trace::{Action, Binding, Change, Choice, Cycle, Idle, Insight, Readiness, Standing, Step, Transfer};

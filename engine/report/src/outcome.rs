@@ -95,6 +95,8 @@ pub struct Check {
     pub reductions: Vec<Reduction>,
     /// If memory or time ran out, the parts of the state that take the most values, largest first.
     pub spreads: Vec<Spread>,
+    /// How much a hunt has seen, if it has not found all that it sought.
+    pub coverage: Option<Coverage>,
 }
 
 impl Check {
@@ -119,8 +121,18 @@ impl Check {
             unreached: Vec::new(),
             reductions: Vec::new(),
             spreads: Vec::new(),
+            coverage: None,
         }
     }
+}
+
+/// How a hunt's [states](Check::states) compare with the whole space.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Coverage {
+    /// The walks that were begun.
+    pub walks: u64,
+    /// The size of the space, judged by how much the walks overlap. It errs on the low side, often by far.
+    pub estimated_states: u64,
 }
 
 /// Numbers of runs, in decimal. Runs that differ only in when finished processes are removed count as one.
@@ -183,6 +195,8 @@ pub enum Reason {
     RunTimeError,
     /// Only one run was to be made.
     OneRun,
+    /// A hunt leaves states out.
+    Lossy,
 }
 
 impl Reason {
@@ -197,6 +211,7 @@ impl Reason {
             Self::Vacuous => "vacuous",
             Self::RunTimeError => "run_time_error",
             Self::OneRun => "one_run",
+            Self::Lossy => "lossy",
         }
     }
 }

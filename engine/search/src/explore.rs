@@ -76,6 +76,7 @@ impl<S: StateSpace> Exploration<S> {
 
 /// Searches a state space breadth first, on the current rayon pool.
 pub fn explore<S: StateSpace + Clone>(space: &mut S, settings: Settings, monitor: &Monitor) -> Exploration<S> {
+    let unwidened = settings.patience.map(|_| space.clone());
     let mut search = match Search::new(space, settings, monitor) {
         Ok(search) => search,
         Err(reason) => return Exploration::not_begun(reason, &monitor.budget),
@@ -98,12 +99,12 @@ pub fn explore<S: StateSpace + Clone>(space: &mut S, settings: Settings, monitor
             let known = || search.faults.keys().chain(deep.iter().flat_map(|deep| &deep.faults));
             let open = || settings.sought.iter().filter(|sought| !known().any(|&fault| sought(fault)));
             let is_open = open().next().is_some();
-            if !is_open || search.effort < patience {
+            let Some(unwidened) = unwidened.as_ref().filter(|_| is_open && search.effort >= patience) else {
                 return Ok(is_open || settings.sought.is_empty());
-            }
+            };
             let open: Vec<&Sought> = open().collect();
             match probe(
-                &*search.space,
+                unwidened,
                 search.effort / PROBE_SHARE,
                 &|fault| open.iter().any(|sought| sought(fault)),
                 monitor,

@@ -3,7 +3,7 @@
 //!
 //! [`explore`] searches level by level and says at which depth each error first occurs. It keeps no parent links, so
 //! a run that passes pays nothing for traces. [`Guide`] then marks the states that lie on a shortest way to an error.
-//! [`find_violation`] is the same search, and looks for cycles too.
+//! [`find_violation`] is the same search, and looks for cycles too. [`hunt`] only samples a space, and proves nothing.
 
 mod batch;
 mod budget;
@@ -28,4 +28,4 @@ pub use explore::{Exploration, Settings, Sought, explore};
 pub use guide::{Goal, Guide, GuideLevel, MAX_GOALS};
 pub use history::History;
 pub use monitor::{Counts, Monitor};
-pub use probe::DeepError;
+pub use probe::{DeepError, Hunt, hunt};

@@ -3,8 +3,8 @@
 use racewalk_proto::v1::result_part::Kind as Part;
 use racewalk_proto::v1::{self, outcome};
 use racewalk_report::{
-    Arrow, Check, Cycle, Diagnostic, Error, Graph, Idle, Interleavings, Node, Phase, Place, Progress, Readiness,
-    Reduction, Report, Role, Severity, Spread, Unreached, Verdict,
+    Arrow, Check, Coverage, Cycle, Diagnostic, Error, Graph, Idle, Interleavings, Node, Phase, Place, Progress,
+    Readiness, Reduction, Report, Role, Severity, Spread, Unreached, Verdict,
 };
 
 use super::fit::{list, text};
@@ -85,6 +85,11 @@ fn check_parts(check: Check) -> impl Iterator<Item = Part> {
         elapsed: check.elapsed.try_into().ok(),
         reductions: check.reductions.into_iter().map(reduction).collect(),
         spreads: check.spreads.into_iter().map(spread).collect(),
+        coverage: check.coverage.map(|Coverage { walks, estimated_states }| v1::Coverage {
+            walks,
+            estimated_states,
+            at_most: check.states as f64 / estimated_states.max(1) as f64,
+        }),
     };
     std::iter::once(Part::Check(head))
         .chain(check.unreached.into_iter().map(unreached).map(Part::Unreached))

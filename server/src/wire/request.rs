@@ -44,8 +44,18 @@ fn defines(defines: Vec<v1::Define>) -> Vec<Define> {
 }
 
 fn options(options: v1::Options) -> Result<Options, String> {
-    let v1::Options { properties, no_reduce, stubborn, keep_going, depth, fair, interleavings, purpose: wanted } =
-        options;
+    let v1::Options {
+        properties,
+        no_reduce,
+        stubborn,
+        keep_going,
+        depth,
+        fair,
+        interleavings,
+        hunt,
+        seed,
+        purpose: wanted,
+    } = options;
     if properties.len() > MAX_PROPERTIES {
         return Err(format!("a job can ask for at most {MAX_PROPERTIES} properties"));
     }
@@ -63,6 +73,8 @@ fn options(options: v1::Options) -> Result<Options, String> {
         keep_going,
         depth,
         interleavings,
+        hunt,
+        seed,
         quick_traces: false,
     })
 }

@@ -8,7 +8,7 @@ use super::components::component_of;
 use super::graph::{Graph, Index, Node};
 use super::record::Printer;
 use super::tour::tour;
-use crate::probe::{Order, Walk, trimmed};
+use crate::probe::{End, Plan, Stepper, Walker, trimmed};
 use crate::{Goal, Guide, History, Monitor, Settings, explore};
 
 /// The most ends of a prefix whose cycles are compared, and the most nodes that this may visit.
@@ -67,10 +67,10 @@ pub fn shortest_run<S: StateSpace + Clone>(
     monitor: &Monitor,
 ) -> Result<Vec<Vec<u64>>, Reason> {
     let guide = Guide::new(space, history, &[Goal { depth, faults: vec![fault] }], monitor)?;
-    let (mut states, mut walk) = (vec![trimmed(&space.initial()).to_vec()], Walk::new(space.clone(), monitor));
+    let (mut states, mut walk) = (vec![trimmed(&space.initial()).to_vec()], Stepper::new(space.clone(), monitor));
     for level in guide.levels().skip(1) {
         // The last successor is as a rule that of the highest pid.
-        let mut successors = walk.expand(&states[states.len() - 1])?.successors.into_iter();
+        let mut successors = walk.successors(&states[states.len() - 1])?.into_iter();
         states.push(successors.rfind(|next| level.leads_to(0, next)).expect("a marked state has a marked successor"));
     }
     *space = walk.space;
@@ -96,11 +96,13 @@ impl Cycles<'_> {
         self.close(marked.space, prefix, monitor)
     }
 
-    /// A run to one of the cycles and round it, if the graph is that of a walk in this order.
-    pub fn along<S: Followed>(&self, space: S, order: Order, monitor: &Monitor) -> Result<Run<S>, Reason> {
-        let mut walk = Walk::new(Marked { space, cycles: self }, monitor);
-        let path = walk.descend(order, u64::MAX, &is_cycle)?.ok_or(Reason::Memory)?;
-        let deep = walk.into_error(path, &is_cycle)?;
+    /// A run to one of the cycles and round it, if the graph is that of a walk with this plan.
+    pub fn along<S: Followed>(&self, space: S, plan: Plan, monitor: &Monitor) -> Result<Run<S>, Reason> {
+        let mut walker = Walker::new(Marked { space, cycles: self }, plan.tireless(), monitor);
+        let End::Error(faults) = walker.run(&is_cycle, &mut |_| true)? else {
+            unreachable!("the same plan leads to the same states")
+        };
+        let deep = walker.into_error(faults);
         self.close(deep.space.space, deep.run, monitor).map(Run::found_by_probe)
     }
 
@@ -113,10 +115,10 @@ impl Cycles<'_> {
     /// The watcher reads a state only in the step that leaves it. So the last step of a prefix can be any, and is best
     /// one that the cycle takes anyway.
     fn close<S: Followed>(&self, space: S, mut prefix: Vec<Vec<u64>>, monitor: &Monitor) -> Result<Run<S>, Reason> {
-        let mut walk = Walk::new(space, monitor);
+        let mut walk = Stepper::new(space, monitor);
         let mut entries: Vec<Vec<u64>> = prefix.pop().into_iter().collect();
         if let Some(before) = prefix.last() {
-            let others = walk.expand(before)?.successors.into_iter().rev().filter(|next| *next != entries[0]);
+            let others = walk.successors(before)?.into_iter().rev().filter(|next| *next != entries[0]);
             let others: Vec<Vec<u64>> = others.filter(|next| self.node(next).is_some()).collect();
             entries.extend(others.into_iter().take(ENTRIES.min(COMPARED_NODES / self.accepted.len())));
         }
@@ -143,7 +145,7 @@ impl Cycles<'_> {
 
     fn cycle<S: Followed>(
         &self,
-        walk: &mut Walk<S>,
+        walk: &mut Stepper<S>,
         entry: &[u64],
         monitor: &Monitor,
     ) -> Result<Vec<(Vec<u64>, Duties)>, Reason> {
@@ -151,7 +153,7 @@ impl Cycles<'_> {
         let component = component_of(self.graph, &self.accepted, start, monitor)?;
         let mut cycle: Vec<(Vec<u64>, Duties)> = Vec::new();
         for (node, neglected) in tour(self.graph, &component, start, monitor)? {
-            let mut successors = walk.expand(cycle.last().map_or(entry, |(state, _)| state))?.successors.into_iter();
+            let mut successors = walk.successors(cycle.last().map_or(entry, |(state, _)| state))?.into_iter();
             let next = successors.find(|next| self.printer.print(next) == self.graph.print(node));
             cycle.push((next.expect("it is an edge"), neglected));
         }

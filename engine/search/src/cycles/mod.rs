@@ -26,7 +26,7 @@ use self::lasso::{Cycles, shortest_run};
 pub use self::lasso::{Ending, Run};
 use self::record::{Printer, Recorded};
 use crate::levels::Search;
-use crate::probe::{PROBE_SHARE, Walk, walks};
+use crate::probe::{End, PROBE_SHARE, Stepper, Walker, share_out};
 use crate::{Counts, Exploration, History, Monitor, Settings, Sought};
 
 /// The states at which cycles are first looked for, and by what factor that number grows.
@@ -101,6 +101,7 @@ impl Hunt<'_> {
         settings: Settings,
     ) -> (Exploration<Recorded<S>>, Found<S>) {
         let (monitor, is_sought) = (self.monitor, |fault: Fault| settings.sought.iter().any(|sought| sought(fault)));
+        let unwidened = recorded.space.clone();
         let mut search = match Search::new(recorded, settings, monitor) {
             Ok(search) => search,
             Err(reason) => return (Exploration::not_begun(reason, &monitor.budget), Ok(None)),
@@ -115,7 +116,7 @@ impl Hunt<'_> {
                 self.graph.add(search.space.take(search.workers.iter_mut().map(|worker| &mut worker.expander.scratch)));
                 early = self.nearest_cycle(&search.space.space);
                 if matches!(early, Ok(None)) && settings.patience.is_some_and(|patience| search.effort >= patience) {
-                    early = self.probe(&search.space.space, search.effort / PROBE_SHARE, &is_sought);
+                    early = self.probe(&unwidened, search.effort / PROBE_SHARE, &is_sought);
                 }
             }
             // There is more memory for another look once the visited set is gone.
@@ -155,20 +156,24 @@ impl Hunt<'_> {
 
     /// Some cycles are so long, or lie so deep, that only a depth-first walk closes them.
     fn probe<S: Followed + Clone>(&self, space: &S, effort: u64, sought: Sought) -> Found<S> {
-        for (order, effort) in walks(effort) {
-            let mut walk = Walk::new(Recorded::new(space.clone(), self.printer, &self.monitor.budget), self.monitor);
-            if let Some(path) = walk.descend(order, effort, sought)? {
-                let deep = walk.into_error(path, sought)?;
+        let monitor = self.monitor;
+        let found = share_out(space, effort, monitor, |plan, is_wanted| {
+            let mut walker = Walker::new(Recorded::new(space.clone(), self.printer, &monitor.budget), plan, monitor);
+            if let End::Error(faults) = walker.run(sought, &mut |_| is_wanted())? {
+                let deep = walker.into_error(faults);
                 let run = Run::through(deep.space.space, deep.run, Ending::Fault(deep.faults[0]));
-                return Ok(Some(run.found_by_probe()));
+                return Ok(Some(Ok(run.found_by_probe())));
             }
-            let mut graph = Graph::default();
-            graph.add(walk.space.take(std::iter::once(&mut walk.scratch)));
-            if let Some(cycles) = cycles_of(&mut graph, self.printer, self.monitor)? {
-                return Ok(Some(cycles.along(walk.space.space, order, self.monitor)?));
+            let (Stepper { space: recorded, mut scratch, .. }, mut graph) = (walker.into_stepper(), Graph::default());
+            graph.add(recorded.take(std::iter::once(&mut scratch)));
+            match cycles_of(&mut graph, self.printer, monitor) {
+                Ok(Some(cycles)) if is_wanted() => Ok(Some(Ok(cycles.along(recorded.space, plan, monitor)?))),
+                Ok(_) => Ok(None),
+                Err(Unlinked::Stopped(reason)) => Err(reason),
+                Err(collision) => Ok(Some(Err(collision))),
             }
-        }
-        Ok(None)
+        });
+        found?.transpose()
     }
 }
 

@@ -1,0 +1,103 @@
+//! Looking for errors that lie too deep for a breadth-first search.
+//!
+//! A leak of processes or a counter that overflows can take thousands of steps, behind more states than any machine
+//! holds. A walk that goes deep first often gets there. No one order of successors suits all models, so many short
+//! walks are made, each with another, as in Holzmann, Joshi and Groce's swarm verification. They prove nothing if they
+//! find nothing, which is why they may remember a state by a few bits.
+//!
+//! A search that has grown large lends a little of its effort to a [`probe`], and a [`hunt`] does nothing else. Walks
+//! share nothing and count effort, not time, and the first by number wins. So what they find does not depend on threads
+//! or timing.
+
+mod bits;
+mod coverage;
+mod hunt;
+mod moves;
+mod order;
+mod plan;
+mod shorten;
+mod stepper;
+mod swarm;
+mod walker;
+
+use racewalk_model::space::{Fault, StateSpace};
+use racewalk_report::Reason;
+
+pub use self::hunt::{Hunt, hunt};
+pub use self::plan::Plan;
+pub use self::stepper::{Stepper, trimmed};
+pub use self::walker::{End, Walker};
+use crate::{Monitor, Sought};
+
+/// A probe gets one part in this many of the effort spent so far.
+pub const PROBE_SHARE: u64 = 32;
+
+/// What a transition costs besides its vector's words, in the same unit.
+const FIXED_EFFORT: u64 = 16;
+/// A probe has as many walks of this effort as it can pay for, but no fewer or more than these.
+const WALK_EFFORT: u64 = 1 << 22;
+const FEWEST_WALKS: u64 = 8;
+const MOST_WALKS: u64 = 256;
+/// The most memory of a probe's walk, in bytes and as a part of the limit.
+const WALK_BYTES: u64 = 32 << 20;
+const WALK_MEMORY_SHARE: u64 = 32;
+/// A probe that finds an error ends a search which might have found a shorter run, so its own must be of some use.
+const DEEPEST: usize = 1 << 17;
+
+/// The effort of following this many transitions. One unit takes about two nanoseconds.
+pub fn effort<S: StateSpace>(space: &S, transitions: u64) -> u64 {
+    transitions * (FIXED_EFFORT + space.weight() as u64)
+}
+
+/// A run to an error, which need not be a shortest one.
+pub struct DeepError<S> {
+    /// The space whose vectors `run` holds.
+    pub space: S,
+    /// From the first state to the one that has the errors. Zeros at the end of a vector are left out.
+    pub(crate) run: Vec<Vec<u64>>,
+    /// The errors of that state that were sought.
+    pub faults: Vec<Fault>,
+}
+
+impl<S> DeepError<S> {
+    /// For each step, a test for the vector of the state that it leads to.
+    pub fn steps(&self) -> impl ExactSizeIterator<Item = impl Fn(&[u64]) -> bool> {
+        self.run[1..].iter().map(|state| move |vector: &[u64]| trimmed(vector) == state)
+    }
+}
+
+/// Probes copies of a space. Walks depend on where values lie in a vector, so no parallel search may have widened it.
+pub fn probe<S: StateSpace + Clone>(
+    space: &S,
+    effort: u64,
+    sought: Sought,
+    monitor: &Monitor,
+) -> Result<Option<DeepError<S>>, Reason> {
+    let found = share_out(space, effort, monitor, |plan, is_wanted| {
+        let mut walker = Walker::new(space.clone(), plan, monitor);
+        Ok(match walker.run(sought, &mut |_| is_wanted())? {
+            End::Error(faults) => Some((walker, faults)),
+            End::Exhausted | End::Unfinished => None,
+        })
+    })?;
+    Ok(found.map(|(walker, faults)| walker.into_error(faults)))
+}
+
+/// Shares an effort between walks on the current rayon pool, and gives what the first of them by number has found.
+/// Each gets its plan, and a test of whether it can still be the first.
+pub fn share_out<S: StateSpace, R: Send>(
+    space: &S,
+    effort: u64,
+    monitor: &Monitor,
+    walk: impl Fn(Plan, &dyn Fn() -> bool) -> Result<Option<R>, Reason> + Sync,
+) -> Result<Option<R>, Reason> {
+    let walks = (effort / WALK_EFFORT).clamp(FEWEST_WALKS, MOST_WALKS);
+    let bytes = WALK_BYTES.min(monitor.budget.limit() / WALK_MEMORY_SHARE);
+    let plan = |number| Plan::new(space, effort, number, effort / walks, bytes).no_deeper_than(DEEPEST);
+    let at_once = (monitor.budget.room() / plan(0).bytes() as u64) as usize;
+    match swarm::first(0..walks, at_once, |number, is_wanted| walk(plan(number), is_wanted)) {
+        // The search itself may still fit.
+        Err(Reason::Memory) => Ok(None),
+        found => Ok(found?.map(|(_, found)| found)),
+    }
+}

@@ -13,6 +13,7 @@ mod bits;
 mod coverage;
 mod hunt;
 mod moves;
+mod novelty;
 mod order;
 mod plan;
 mod shorten;

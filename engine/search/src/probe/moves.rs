@@ -39,6 +39,18 @@ pub fn changed_bytes(from: &[u64], step: &[Change]) -> impl Iterator<Item = Byte
     })
 }
 
+/// The bits of one word that a step flips.
+#[inline(always)]
+pub fn flipped_in(step: &[Change], word: usize) -> u64 {
+    step.binary_search_by_key(&word, |change| change.word).map_or(0, |index| step[index].flipped)
+}
+
+/// Whether two steps change some byte in common, as those of one process do with its location.
+#[inline(always)]
+pub fn overlap(from: &[u64], step: &[Change], other: &[Change]) -> bool {
+    changed_bytes(from, step).any(|change| flipped_in(other, change.at / 8).to_le_bytes()[change.at % 8] != 0)
+}
+
 /// A stack of steps, without an allocation for each.
 #[derive(Default)]
 pub struct Moves {

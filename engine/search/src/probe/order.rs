@@ -4,8 +4,8 @@
 //! deep errors need just that. So most walks have lasting tastes. The search knows no statements or variables, but the
 //! bytes that a step changes tell much the same.
 
-use super::bits::{BitStore, mix};
-use super::moves::{ByteChange, Change, changed_bytes};
+use super::bits::mix;
+use super::moves::{Change, changed_bytes};
 
 /// A seeded stream of random numbers.
 #[derive(Clone, Copy)]
@@ -107,87 +107,30 @@ impl Ranking {
     }
 }
 
-/// What a walk counts as news: a value at a place in the vector.
+/// A walk that is confined to the steps of the highest rank, such as those of one process. That often leaves so few
+/// states that it can take its wrong choices back, where other walks wander off among the steps of other processes.
 #[derive(Clone, Copy)]
-pub struct Interest {
-    seed: u64,
-    /// It watches one place in this many, since a variable that is always new drowns the others.
-    one_in: u64,
-    /// The bits of a value, which starts at a byte that has changed.
-    mask: u32,
-    /// Only a value above or below all earlier ones counts. Noise soon runs out of those, and a counter does not.
-    records_only: bool,
+pub struct Focus {
+    ranking: Ranking,
+    /// Steps of this rank are taken even if there are higher ones.
+    enough: u32,
+    /// The first steps are free, to set the scene.
+    pub from_depth: usize,
 }
 
-impl Interest {
+impl Focus {
     pub fn draw(dice: &mut Dice) -> Self {
+        let blend = dice.pick(&[Blend::Highest, Blend::Highest, Blend::Highest, Blend::Lowest]);
         Self {
-            seed: dice.roll(),
-            one_in: dice.pick(&[1, 1, 2, 4, 8, 32]),
-            mask: dice.pick(&[0xff, 0xffff, 0xffff, u32::MAX]),
-            records_only: dice.pick(&[true, true, false]),
+            ranking: Ranking { seed: dice.roll(), detail: Detail::Place, blend, chance_bits: 0 },
+            enough: dice.pick(&[u32::MAX, u32::MAX, 7 << 29, 3 << 30, 1 << 31]),
+            from_depth: dice.pick(&[0, 32, 256]),
         }
     }
 
-    /// The watched places that a step changes, with their values after it.
+    /// Only the steps with the highest of these are taken.
     #[inline(always)]
-    fn values(self, from: &[u64], step: &[Change], to: &[u64]) -> impl Iterator<Item = (usize, u32)> {
-        let is_watched = move |change: &ByteChange| mix(self.seed ^ change.at as u64) & (self.one_in - 1) == 0;
-        changed_bytes(from, step).filter(is_watched).map(move |ByteChange { at, .. }| {
-            let words = u128::from(to[at / 8]) | u128::from(to.get(at / 8 + 1).copied().unwrap_or(0)) << 64;
-            (at, (words >> (at % 8 * 8)) as u32 & self.mask)
-        })
+    pub fn rank(self, from: &[u64], step: &[Change]) -> u32 {
+        if step.is_empty() { 0 } else { self.ranking.of(from, step).min(self.enough) }
     }
-}
-
-/// The values of interest that a walk has met.
-pub struct Novelty {
-    interest: Interest,
-    met: Met,
-}
-
-enum Met {
-    /// By place, the lowest and the highest.
-    Records(Vec<(u32, u32)>),
-    All(BitStore),
-}
-
-const NO_RECORDS: (u32, u32) = (u32::MAX, 0);
-
-impl Novelty {
-    pub fn new(interest: Interest, bytes: usize) -> Self {
-        let met = if interest.records_only {
-            Met::Records(Vec::new())
-        } else {
-            Met::All(BitStore::new(bytes, interest.seed))
-        };
-        Self { interest, met }
-    }
-
-    #[inline(always)]
-    pub fn is_news(&self, from: &[u64], step: &[Change], to: &[u64]) -> bool {
-        self.interest.values(from, step, to).any(|(at, value)| match &self.met {
-            Met::Records(records) => records.get(at).is_none_or(|&(low, high)| value < low || value > high),
-            Met::All(store) => !store.contains(hash(at, value)),
-        })
-    }
-
-    /// Remembers a step that has led to a vector.
-    #[inline(always)]
-    pub fn note(&mut self, step: &[Change], to: &[u64]) {
-        // Only the places count here, and a step changes the same ones in both directions.
-        for (at, value) in self.interest.values(to, step, to) {
-            match &mut self.met {
-                Met::Records(records) => {
-                    records.resize(records.len().max(at + 1), NO_RECORDS);
-                    records[at] = (records[at].0.min(value), records[at].1.max(value));
-                }
-                Met::All(store) => _ = store.insert(hash(at, value)),
-            }
-        }
-    }
-}
-
-fn hash(at: usize, value: u32) -> u64 {
-    mix((at as u64) << 32 | u64::from(value))
 }

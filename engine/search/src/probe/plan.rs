@@ -3,7 +3,8 @@
 use racewalk_model::space::StateSpace;
 
 use super::bits::mix;
-use super::order::{Dice, Interest, Order};
+use super::novelty::Interest;
+use super::order::{Dice, Focus, Order};
 
 /// Where SPIN's search turns back. Errors that it meets early are met by a walk in its order and to this depth.
 const SPIN_DEPTH: usize = 10_000;
@@ -24,6 +25,7 @@ pub struct Plan {
     pub(super) order: Order,
     /// Steps that bring such news go before all others.
     pub(super) interest: Option<Interest>,
+    pub(super) focus: Option<Focus>,
     pub(super) effort: u64,
     /// Where the walk turns back.
     pub(super) depth: usize,
@@ -35,29 +37,30 @@ pub struct Plan {
 
 #[derive(Clone, Copy)]
 pub enum Gait {
-    /// A depth-first search.
-    Dive,
-    /// Sallies from the latest state that brought news: so many from each, of up to 2^`reach` steps.
-    Climb { sallies: u32, reach: u32 },
+    /// A depth-first search. That spends nearly all its time at the far end of its path, so a restless one jumps back
+    /// to a random depth now and then.
+    Dive { is_restless: bool },
+    /// Sallies from the latest state that brought news, and at most so many from each.
+    Climb { sallies: u32 },
 }
 
 impl Plan {
-    /// The plan of this number in the series that a seed stands for. The first few are the same kinds in every series.
+    /// The plan of this number in the series that a seed stands for. Some early ones are plain in every series.
     pub(super) fn new<S: StateSpace>(space: &S, seed: u64, number: u64, effort: u64, most_bytes: u64) -> Self {
         let mut dice = Dice(mix(mix(seed) ^ number));
         let (order, interest) = (Order::draw(&mut dice), Some(Interest::draw(&mut dice)));
-        let (gait, order, interest, depth) = match (number, dice.roll() % 8) {
-            (0, _) => (Gait::Dive, Order::Random, None, usize::MAX),
-            (1, _) => (Gait::Dive, Order::Forward, None, SPIN_DEPTH),
-            (2, _) => (Gait::Dive, Order::Backward, None, SPIN_DEPTH),
-            (3, _) => (Gait::Dive, Order::Forward, None, usize::MAX),
-            (4, _) => (Gait::Dive, Order::Backward, None, usize::MAX),
-            (_, 0..3) => (Gait::Dive, order, None, dice.pick(&DEPTHS)),
-            (_, 3..5) => (Gait::Dive, order, interest, dice.pick(&DEPTHS)),
-            _ => {
-                let gait = Gait::Climb { sallies: dice.pick(&[32, 128, 1024]), reach: dice.pick(&[4, 6, 9]) };
-                (gait, order, interest, usize::MAX)
-            }
+        let (steady, any_dive) =
+            (Gait::Dive { is_restless: false }, Gait::Dive { is_restless: dice.pick(&[false, true]) });
+        let (gait, order, interest, focus, depth) = match (number, dice.roll() % 8) {
+            (0, _) => (steady, Order::Random, None, None, usize::MAX),
+            (2, _) => (steady, Order::Forward, None, None, SPIN_DEPTH),
+            (3, _) => (steady, Order::Backward, None, None, SPIN_DEPTH),
+            (6, _) => (steady, Order::Forward, None, None, usize::MAX),
+            (7, _) => (steady, Order::Backward, None, None, usize::MAX),
+            (_, 0..2) => (any_dive, order, None, None, dice.pick(&DEPTHS)),
+            (_, 2) => (any_dive, order, interest, None, dice.pick(&DEPTHS)),
+            (_, 3..6) => (steady, Order::Random, None, Some(Focus::draw(&mut dice)), usize::MAX),
+            _ => (Gait::Climb { sallies: dice.pick(&[128, 512, 2048]) }, order, interest, None, usize::MAX),
         };
         let states = effort / super::effort(space, STATE_TRANSITIONS);
         let bytes = |each: u64, most: u64| (states * each).min(most).max(FEWEST_BYTES) as usize;
@@ -66,6 +69,7 @@ impl Plan {
             gait,
             order,
             interest,
+            focus,
             effort,
             // A run to an error is kept as whole vectors.
             depth: depth.min(most_bytes as usize / (size_of::<Vec<u64>>() + 8 * space.weight())),

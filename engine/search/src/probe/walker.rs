@@ -5,8 +5,9 @@ use racewalk_report::Reason;
 
 use super::DeepError;
 use super::bits::BitStore;
-use super::moves::{Cursor, Moves, hash_after};
-use super::order::{Novelty, Order};
+use super::moves::{Cursor, Moves, hash_after, overlap};
+use super::novelty::Novelty;
+use super::order::Order;
 use super::plan::{Gait, Plan};
 use super::shorten::shortened;
 use super::stepper::Stepper;
@@ -20,8 +21,13 @@ const LATER_KEPT: usize = 256;
 const REPORT_EFFORT: u64 = 1 << 19;
 /// What it costs to hash, look up and score a successor, in units of effort.
 const SUCCESSOR_EFFORT: u64 = 8;
-/// The part of a score that says that a step brings news.
+/// The parts of a score that say that a step brings news, and that it follows the lead.
 const NEWS: u64 = 1 << 63;
+const FOLLOWS: u64 = 1 << 62;
+/// A restless dive jumps back when it has taken back this many steps more than its path has.
+const RESTLESS_RETREATS: usize = 256;
+/// The steps of a climb's shortest sallies. Every second one is twice as long or more, every fourth four times, and so on.
+const SALLY_STEPS: usize = 4;
 
 /// How a walk has ended.
 pub enum End {
@@ -56,8 +62,11 @@ pub struct Walker<'a, S: StateSpace> {
     path: Moves,
     seen: BitStore,
     novelty: Option<Novelty>,
-    /// The steps from here that are worth taking, and the score and the index of each.
+    /// The position in the path of a step whose like goes before others.
+    lead: Option<usize>,
+    /// The steps from here, their ranks if there is a focus, and the score and the index of those worth taking.
     options: Moves,
+    ranks: Vec<u32>,
     scores: Vec<(u64, usize)>,
     tally: Tally,
     next_report: u64,
@@ -74,7 +83,7 @@ struct Fork {
 /// A state on the path of a climb that has brought news.
 struct Camp {
     depth: usize,
-    sallies_left: u32,
+    sallies: u32,
 }
 
 impl<'a, S: StateSpace> Walker<'a, S> {
@@ -87,6 +96,8 @@ impl<'a, S: StateSpace> Walker<'a, S> {
             seen: BitStore::new(plan.store_bytes, plan.dice.roll()),
             novelty: plan.interest.map(|interest| Novelty::new(interest, plan.values_bytes())),
             options: Moves::default(),
+            lead: None,
+            ranks: Vec::new(),
             scores: Vec::new(),
             tally: Tally::default(),
             next_report: 0,
@@ -97,8 +108,8 @@ impl<'a, S: StateSpace> Walker<'a, S> {
     /// Walks until it meets an error that is sought. It [confirms](StateSpace::confirm) no state twice.
     pub fn run(&mut self, sought: Sought, listener: Listener) -> Result<End, Reason> {
         let end = match self.plan.gait {
-            Gait::Dive => self.dive(sought, listener),
-            Gait::Climb { sallies, reach } => self.climb(sallies, reach, sought, listener),
+            Gait::Dive { is_restless } => self.dive(is_restless, sought, listener),
+            Gait::Climb { sallies } => self.climb(sallies, sought, listener),
         };
         self.report(listener);
         end.or_else(|early| early)
@@ -118,8 +129,9 @@ impl<'a, S: StateSpace> Walker<'a, S> {
         error
     }
 
-    fn dive(&mut self, sought: Sought, listener: Listener) -> Going<End> {
-        let (mut forks, mut waiting, mut is_cut) = (Vec::<Fork>::new(), Moves::default(), false);
+    fn dive(&mut self, is_restless: bool, sought: Sought, listener: Listener) -> Going<End> {
+        let (mut forks, mut waiting) = (Vec::<Fork>::new(), Moves::default());
+        let (mut is_cut, mut retreats) = (self.plan.focus.is_some(), 0);
         loop {
             let kept = if self.look(sought, listener)? { FIRST_KEPT } else { LATER_KEPT };
             if !self.may_go_deeper(waiting.bytes() + size_of_val(forks.as_slice())) {
@@ -152,37 +164,46 @@ impl<'a, S: StateSpace> Walker<'a, S> {
                 } else if forks.is_empty() {
                     return Ok(if is_cut { End::Unfinished } else { End::Exhausted });
                 } else {
-                    self.retreat_to(self.path.len() - 1);
+                    retreats += 1;
+                    if is_restless && retreats > RESTLESS_RETREATS + forks.len() {
+                        let given_up = forks.drain(1 + self.plan.dice.roll() as usize % forks.len()..);
+                        given_up.flat_map(|fork| 0..fork.waiting).for_each(|_| waiting.pop());
+                        (is_cut, retreats) = (true, 0);
+                    }
+                    self.retreat_to(forks.len() - 1);
                 }
             }
         }
     }
 
     /// In a large space a dive never takes back a wrong choice, such as one that resets a counter. A climb takes back
-    /// whatever has led to no news, and tries again in another order. An order is kept for as long as it brings news.
-    fn climb(&mut self, sallies: u32, reach: u32, sought: Sought, listener: Listener) -> Going<End> {
-        let (mut camps, mut steps) = (vec![Camp { depth: 0, sallies_left: sallies }], 1 << reach);
+    /// whatever has led to no news, and tries again. What has worked once is likely to work again, so many sallies keep
+    /// the order that brought the latest news, or prefer steps like the one that did.
+    fn climb(&mut self, most_sallies: u32, sought: Sought, listener: Listener) -> Going<End> {
+        let (mut camps, mut proven) = (vec![Camp { depth: 0, sallies: 1 }], self.plan.order);
         loop {
             self.look(sought, listener)?;
             let may_go_deeper = self.may_go_deeper(size_of_val(camps.as_slice()));
-            let camp = camps.last_mut().expect("the climb ends with its last camp");
+            let camp = camps.last().expect("the climb ends with its last camp");
             if let Some(&(score, index)) = self.scores.iter().max()
                 && may_go_deeper
-                && self.path.len() < camp.depth + steps
+                && (score >= NEWS || self.path.len() < camp.depth + (SALLY_STEPS << camp.sallies.trailing_zeros()))
             {
                 self.path.push(self.options.get(index));
                 self.advance();
                 if score >= NEWS {
-                    camps.push(Camp { depth: self.path.len(), sallies_left: sallies });
+                    camps.push(Camp { depth: self.path.len(), sallies: 1 });
+                    (proven, self.lead) = (self.plan.order, self.lead.map(|_| self.path.len() - 1));
                 }
                 continue;
             }
-            camp.sallies_left -= 1;
-            camps.pop_if(|camp| camp.sallies_left == 0);
-            let Some(camp) = camps.last() else { return Ok(End::Unfinished) };
+            camps.pop_if(|camp| camp.sallies >= most_sallies);
+            let Some(camp) = camps.last_mut() else { return Ok(End::Unfinished) };
+            camp.sallies += 1;
             self.retreat_to(camp.depth);
-            self.plan.order = Order::draw(&mut self.plan.dice);
-            steps = 1 << (reach - self.plan.dice.pick(&[0, 1, 2]));
+            let (fresh, news) = (Order::draw(&mut self.plan.dice), camp.depth.checked_sub(1));
+            let ways = [(Order::Random, news), (fresh, news), (proven, None), (fresh, None)];
+            (self.plan.order, self.lead) = self.plan.dice.pick(&ways);
         }
     }
 
@@ -194,10 +215,10 @@ impl<'a, S: StateSpace> Walker<'a, S> {
     /// Takes the step that has just been added to the path.
     #[inline(always)]
     fn advance(&mut self) {
-        self.here.flip(self.path.last());
         if let Some(novelty) = &mut self.novelty {
-            novelty.note(self.path.last(), &self.here.vector);
+            novelty.note(&self.here.vector, self.path.last());
         }
+        self.here.flip(self.path.last());
     }
 
     #[inline(always)]
@@ -239,26 +260,32 @@ impl<'a, S: StateSpace> Walker<'a, S> {
     /// Gives the errors here that are sought, and the number of successors.
     #[inline(always)]
     fn score_steps(&mut self, sought: Sought) -> Result<(Vec<Fault>, u64), Reason> {
-        let Self { stepper, plan, here, seen, novelty, options, scores, .. } = self;
-        let (hash, may_step) = (here.hash, self.path.len() < plan.horizon);
+        let Self { stepper, plan, here, path, seen, novelty, lead, options, ranks, scores, .. } = self;
+        let (hash, may_step, lead) = (here.hash, path.len() < plan.horizon, lead.map(|position| path.get(position)));
+        let focus = plan.focus.filter(|focus| path.len() >= focus.from_depth);
         options.clear();
+        ranks.clear();
         scores.clear();
         stepper.expand(&mut here.vector, |from, expansion| {
-            let successors = expansion.successors.chunks_exact(from.len());
-            for (index, to) in successors.clone().enumerate() {
-                options.push_between(from, to);
-                let step = options.last();
-                if matches!(plan.gait, Gait::Dive) && seen.contains(hash_after(hash, from, step)) {
-                    options.pop();
+            expansion.successors.chunks_exact(from.len()).for_each(|to| options.push_between(from, to));
+            if let Some(focus) = focus {
+                ranks.extend(options.iter().map(|step| focus.rank(from, step)));
+            }
+            let highest = ranks.iter().max();
+            for (index, step) in options.iter().enumerate().filter(|&(index, _)| ranks.get(index) == highest) {
+                if step.is_empty()
+                    || matches!(plan.gait, Gait::Dive { .. }) && seen.contains(hash_after(hash, from, step))
+                {
                     continue;
                 }
-                let is_news = novelty.as_ref().is_some_and(|novelty| novelty.is_news(from, step, to));
-                let score = plan.order.score(index, from, step, &mut plan.dice) | if is_news { NEWS } else { 0 };
-                scores.push((score, scores.len()));
+                let is_news = novelty.as_ref().is_some_and(|novelty| novelty.is_news(from, step));
+                let follows = lead.is_some_and(|lead| overlap(from, step, lead));
+                let score = plan.order.score(index, from, step, &mut plan.dice);
+                scores.push((score + NEWS * u64::from(is_news) + FOLLOWS * u64::from(follows), index));
             }
             let faults = expansion.faults.iter().map(|&(_, fault)| fault);
             let faults = faults.filter(|&fault| sought(fault) && (may_step || !fault.takes_step()));
-            (faults.collect(), successors.len() as u64)
+            (faults.collect(), options.len() as u64)
         })
     }
 

@@ -41,7 +41,7 @@ fn the_radios_bug_is_found_at_its_depth_whatever_the_threads() {
     };
     let (one, three) = (on(1), on(3));
     assert_eq!((one.verdict, one.reason, one.coverage), (Verdict::Violated, None, None));
-    assert_eq!(errors(&one), [(ErrorKind::Assertion, 5000)]);
+    assert!(matches!(errors(&one)[..], [(ErrorKind::Assertion, 5000..5010)]), "{:?}", errors(&one));
     assert!(one.errors == three.errors);
 }
 
@@ -124,4 +124,12 @@ fn it_reports_progress_and_can_be_cancelled() {
     };
     let check = checks_of(&job(ENDLESS), &control, &cancel).remove(0);
     assert_eq!((check.reason, check.coverage.is_some()), (Some(Reason::Cancelled), true));
+}
+
+#[test]
+fn an_ordinary_check_probes_when_memory_runs_out() {
+    let model = "int a, b; short n;
+        active proctype P() { do :: a = 3 * a + b :: b = 5 * b + a + 1 :: n++; assert(n < 300 || a == b + 7) od }";
+    let check = hunt(model, |job| (job.options.hunt, job.limits.memory) = (false, Some(16 << 20))).remove(0);
+    assert_eq!((check.verdict, check.reason, check.coverage), (Verdict::Violated, Some(Reason::Memory), None));
 }

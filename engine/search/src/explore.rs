@@ -6,7 +6,7 @@ use racewalk_model::space::{Fault, StateSpace};
 use racewalk_report::Reason;
 
 use crate::levels::Search;
-use crate::probe::{DeepError, PROBE_SHARE, probe};
+use crate::probe::{DeepError, PROBE_SHARE, probe, unanswered};
 use crate::{Budget, Counts, History, Monitor};
 
 /// The effort at which a rival first gets its turn, and by what factor that grows.
@@ -25,7 +25,8 @@ pub struct Settings<'a> {
     pub depth: Option<u64>,
     /// Stop once there are more states than this.
     pub max_states: Option<u64>,
-    /// After this much effort, and again whenever it has doubled, look for a [`DeepError`] that is sought. A unit is
+    /// After this much effort, again whenever it has doubled, and if memory runs out,
+    /// look for a [`DeepError`] that is sought. A unit is
     /// about two nanoseconds of one core.
     pub patience: Option<u64>,
     /// Stop before a level once more states than this have been expanded, as at the limit on states.
@@ -95,24 +96,17 @@ pub fn explore<S: StateSpace + Clone>(space: &mut S, settings: Settings, monitor
                 return Ok(false);
             }
         }
-        loop {
-            let known = || search.faults.keys().chain(deep.iter().flat_map(|deep| &deep.faults));
-            let open = || settings.sought.iter().filter(|sought| !known().any(|&fault| sought(fault)));
-            let is_open = open().next().is_some();
-            let Some(unwidened) = unwidened.as_ref().filter(|_| is_open && search.effort >= patience) else {
-                return Ok(is_open || settings.sought.is_empty());
-            };
-            let open: Vec<&Sought> = open().collect();
-            match probe(
-                unwidened,
-                search.effort / PROBE_SHARE,
-                &|fault| open.iter().any(|sought| sought(fault)),
-                monitor,
-            )? {
-                Some(found) => deep.push(found),
-                None => patience = search.effort.saturating_mul(2),
-            }
+        let is_open = |deep: &[DeepError<S>]| unanswered(settings.sought, &search.faults, deep).next().is_some();
+        if let Some(unwidened) = unwidened.as_ref().filter(|_| search.effort >= patience) {
+            patience = search.effort.saturating_mul(2);
+            probe(unwidened, search.effort / PROBE_SHARE, settings.sought, &search.faults, &mut deep, monitor)?;
         }
+        Ok(settings.sought.is_empty() || is_open(&deep))
     });
-    Exploration { deep, ..search.finish(ended) }
+    let (effort, found) = (search.effort, search.finish(ended));
+    // Memory can run out long before patience does. The visited set is gone now, so there is room for walks.
+    if let (Some(Reason::Memory), Some((unwidened, patience))) = (found.limit, unwidened.zip(settings.patience)) {
+        _ = probe(&unwidened, effort.max(patience) / PROBE_SHARE, settings.sought, &found.faults, &mut deep, monitor);
+    }
+    Exploration { deep, ..found }
 }

@@ -97,13 +97,11 @@ impl Cycles<'_> {
     }
 
     /// A run to one of the cycles and round it, if the graph is that of a walk with this plan.
-    pub fn along<S: Followed>(&self, space: S, plan: Plan, monitor: &Monitor) -> Result<Run<S>, Reason> {
+    pub fn along<S: Followed>(&self, space: S, plan: Plan, monitor: &Monitor) -> Result<Option<Run<S>>, Reason> {
         let mut walker = Walker::new(Marked { space, cycles: self }, plan.tireless(), monitor);
-        let End::Error(faults) = walker.run(&is_cycle, &mut |_| true)? else {
-            unreachable!("the same plan leads to the same states")
-        };
+        let End::Error(faults) = walker.run(&is_cycle, &mut |_| true)? else { return Ok(None) };
         let deep = walker.into_error(faults);
-        self.close(deep.space.space, deep.run, monitor).map(Run::found_by_probe)
+        self.close(deep.space.space, deep.run, monitor).map(|run| Some(run.found_by_probe()))
     }
 
     fn node(&self, vector: &[u64]) -> Option<Node> {

@@ -64,8 +64,8 @@ fn with_printers<S: Followed + Clone>(
 ) -> Violation<S> {
     let attempt = |printer: Printer| {
         let mut recorded = Recorded::new(space.clone(), printer, &monitor.budget);
-        let mut hunt = Hunt { graph: Graph::default(), printer, monitor };
-        let (found, run) = hunt.search(&mut recorded, settings);
+        let mut attempt = Attempt { graph: Graph::default(), printer, monitor };
+        let (found, run) = attempt.search(&mut recorded, settings);
         let (run, limit) = match run {
             Ok(Some(run)) => (Some(run), None),
             Ok(None) => (None, found.limit.or(recorded.has_gaps().then_some(Reason::Memory))),
@@ -79,7 +79,7 @@ fn with_printers<S: Followed + Clone>(
             limit,
             faults: faults.into_keys().collect(),
             sample,
-            met_zone: hunt.graph.chunks() > 0,
+            met_zone: attempt.graph.chunks() > 0,
             run,
         })
     };
@@ -88,13 +88,13 @@ fn with_printers<S: Followed + Clone>(
 
 type Found<S> = Result<Option<Run<S>>, Unlinked>;
 
-struct Hunt<'a> {
+struct Attempt<'a> {
     graph: Graph,
     printer: Printer,
     monitor: &'a Monitor<'a>,
 }
 
-impl Hunt<'_> {
+impl Attempt<'_> {
     fn search<S: Followed + Clone>(
         &mut self,
         recorded: &mut Recorded<S>,
@@ -167,7 +167,7 @@ impl Hunt<'_> {
             let (Stepper { space: recorded, mut scratch, .. }, mut graph) = (walker.into_stepper(), Graph::default());
             graph.add(recorded.take(std::iter::once(&mut scratch)));
             match cycles_of(&mut graph, self.printer, monitor) {
-                Ok(Some(cycles)) if is_wanted() => Ok(Some(Ok(cycles.along(recorded.space, plan, monitor)?))),
+                Ok(Some(cycles)) if is_wanted() => Ok(cycles.along(recorded.space, plan, monitor)?.map(Ok)),
                 Ok(_) => Ok(None),
                 Err(Unlinked::Stopped(reason)) => Err(reason),
                 Err(collision) => Ok(Some(Err(collision))),

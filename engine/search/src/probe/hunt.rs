@@ -1,8 +1,9 @@
 //! Walks alone, for a space that no search can finish.
 //!
-//! Nobody knows whether a model needs many short walks or a few long ones. So every second walk is twice as long as the
-//! shortest, or more, every fourth four times and so on, and each length gets the same share of the time.
+//! Nobody knows whether a model needs many short walks or a few long ones. So a walk is as many times the shortest as
+//! the highest power of two that divides its number, which gives each length the same share of the time.
 
+use std::collections::BTreeMap;
 use std::sync::Mutex;
 use std::time::Instant;
 
@@ -13,7 +14,7 @@ use super::coverage::{SKETCH_BYTES, Sketch};
 use super::order::Order;
 use super::plan::Plan;
 use super::walker::{End, Tally, Walker};
-use super::{DeepError, swarm};
+use super::{DeepError, swarm, unanswered};
 use crate::{Counts, Exploration, Monitor, Settings, Sought};
 
 /// The effort of the shortest walks, which is about four milliseconds, and how often that is doubled at most.
@@ -106,16 +107,15 @@ impl<'a> Party<'a> {
         }
         let (mut next, mut is_settling) = (1, true);
         loop {
-            let known: Vec<Fault> = deep.iter().flat_map(|deep| deep.faults.iter().copied()).collect();
-            let (all, is_answered) = (self.settings.sought, |sought: &Sought| known.iter().any(|&fault| sought(fault)));
-            let open: Vec<&Sought> = all.iter().filter(|sought| !is_answered(sought)).collect();
-            let sought = |fault| match all {
-                [] => !known.contains(&fault),
-                _ => open.iter().any(|sought| sought(fault)),
-            };
-            if open.is_empty() && !all.is_empty() {
+            let (questions, near) = (self.settings.sought, BTreeMap::new());
+            let open: Vec<Sought> = unanswered(questions, &near, deep).collect();
+            if open.is_empty() && !questions.is_empty() {
                 return Ok(());
             }
+            let sought = |fault| match questions {
+                [] => !deep.iter().any(|known| known.faults.contains(&fault)),
+                _ => open.iter().any(|sought| sought(fault)),
+            };
             let numbers = next..if is_settling { next + 1 } else { u64::MAX };
             let outing =
                 |number, is_wanted: &dyn Fn() -> bool| self.outing(space, number, is_settling, &sought, is_wanted);

@@ -21,6 +21,8 @@ mod stepper;
 mod swarm;
 mod walker;
 
+use std::collections::BTreeMap;
+
 use racewalk_model::space::{Fault, StateSpace};
 use racewalk_report::Reason;
 
@@ -67,21 +69,41 @@ impl<S> DeepError<S> {
     }
 }
 
-/// Probes copies of a space. Walks depend on where values lie in a vector, so no parallel search may have widened it.
+/// The questions that none of these errors answers.
+pub fn unanswered<'q, S>(
+    questions: &'q [Sought<'q>],
+    near: &'q BTreeMap<Fault, u64>,
+    deep: &'q [DeepError<S>],
+) -> impl Iterator<Item = Sought<'q>> {
+    let known = move || near.keys().chain(deep.iter().flat_map(|deep| &deep.faults));
+    questions.iter().copied().filter(move |sought| !known().any(|&fault| sought(fault)))
+}
+
+/// Adds to the `deep` errors, for as long as a probe with this effort answers another question. Walks depend on where
+/// values lie in a vector, so no parallel search may have widened the space.
 pub fn probe<S: StateSpace + Clone>(
     space: &S,
     effort: u64,
-    sought: Sought,
+    questions: &[Sought],
+    near: &BTreeMap<Fault, u64>,
+    deep: &mut Vec<DeepError<S>>,
     monitor: &Monitor,
-) -> Result<Option<DeepError<S>>, Reason> {
-    let found = share_out(space, effort, monitor, |plan, is_wanted| {
-        let mut walker = Walker::new(space.clone(), plan, monitor);
-        Ok(match walker.run(sought, &mut |_| is_wanted())? {
-            End::Error(faults) => Some((walker, faults)),
-            End::Exhausted | End::Unfinished => None,
-        })
-    })?;
-    Ok(found.map(|(walker, faults)| walker.into_error(faults)))
+) -> Result<(), Reason> {
+    loop {
+        let open: Vec<Sought> = unanswered(questions, near, deep).collect();
+        if open.is_empty() {
+            return Ok(());
+        }
+        let found = share_out(space, effort, monitor, |plan, is_wanted| {
+            let mut walker = Walker::new(space.clone(), plan, monitor);
+            Ok(match walker.run(&|fault| open.iter().any(|sought| sought(fault)), &mut |_| is_wanted())? {
+                End::Error(faults) => Some((walker, faults)),
+                End::Exhausted | End::Unfinished => None,
+            })
+        })?;
+        let Some((walker, faults)) = found else { return Ok(()) };
+        deep.push(walker.into_error(faults));
+    }
 }
 
 /// Shares an effort between walks on the current rayon pool, and gives what the first of them by number has found.

@@ -18,8 +18,9 @@ use super::stepper::{Stepper, trimmed};
 /// Shortening gets this effort, which is under a second, and that of this many replays of the first run.
 const EFFORT: u64 = 1 << 28;
 const REPLAYS: u64 = 16;
-/// In one round, it tries to do without this many kinds of step, and cuts the run into up to this many pieces.
+/// In each round it tries to do without this many kinds of step.
 const KINDS: usize = 64;
+/// The first round cuts the run into this many pieces, and each later one into more.
 const FIRST_PIECES: usize = 8;
 const STEPS_BETWEEN_POLLS: usize = 1024;
 

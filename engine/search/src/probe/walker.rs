@@ -26,7 +26,7 @@ const NEWS: u64 = 1 << 63;
 const FOLLOWS: u64 = 1 << 62;
 /// A restless dive jumps back when it has taken back this many steps more than its path has.
 const RESTLESS_RETREATS: usize = 256;
-/// The steps of a climb's shortest sallies. Every second one is twice as long or more, every fourth four times, and so on.
+/// A climb's sally has this many steps, times the highest power of two that divides its number.
 const SALLY_STEPS: usize = 4;
 
 /// How a walk has ended.
@@ -83,6 +83,7 @@ struct Fork {
 /// A state on the path of a climb that has brought news.
 struct Camp {
     depth: usize,
+    /// The number of the latest sally from it.
     sallies: u32,
 }
 

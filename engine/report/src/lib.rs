@@ -18,8 +18,8 @@ pub use job::{
     Define, Input, Itinerary, Job, Language, Limits, Options, Origin, Pan, PanClaim, Property, Purpose, Seal,
 };
 pub use outcome::{
-    Check, Error, ErrorKind, Interleavings, Outcome, Phase, Progress, Reason, Reduction, Report, Spread, Unreached,
-    Verdict,
+    Check, Coverage, Error, ErrorKind, Interleavings, Outcome, Phase, Progress, Reason, Reduction, Report, Spread,
+    Unreached, Verdict,
 };
 pub use source::{FileId, Place, Setting, Sources, Span};
 pub use trace::{Action, Binding, Change, Choice, Cycle, Idle, Insight, Readiness, Standing, Step, Transfer};

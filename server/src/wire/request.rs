@@ -69,6 +69,8 @@ fn options(options: v1::Options) -> Result<Options, String> {
         fair,
         interleavings,
         quick_traces,
+        hunt,
+        seed,
         purpose: wanted,
     } = options;
     if properties.len() > MAX_PROPERTIES {
@@ -79,7 +81,19 @@ fn options(options: v1::Options) -> Result<Options, String> {
         return Err("a check as SPIN's verifier cannot be combined with other properties".to_owned());
     }
     let purpose = wanted.map_or(Ok(Purpose::Check), purpose)?;
-    Ok(Options { purpose, properties, fair, no_reduce, stubborn, keep_going, depth, interleavings, quick_traces })
+    Ok(Options {
+        purpose,
+        properties,
+        fair,
+        no_reduce,
+        stubborn,
+        keep_going,
+        depth,
+        interleavings,
+        hunt,
+        seed,
+        quick_traces,
+    })
 }
 
 fn purpose(purpose: v1::options::Purpose) -> Result<Purpose, String> {

@@ -3,6 +3,7 @@
 mod batch;
 mod claims;
 mod measure;
+mod shapes;
 mod spin;
 
 use std::path::{Path, PathBuf};
@@ -46,6 +47,9 @@ struct Options {
     /// Time `racewalk batch` against a loop of `spin -run`, on the small models in and below the paths
     #[arg(long, conflicts_with_all = ["start_up", "reduce", "claims"], requires = "paths")]
     batch: bool,
+    /// Time models of unusual shapes through each interface, against SPIN's commands
+    #[arg(long, conflicts_with_all = ["start_up", "reduce", "claims", "batch"])]
+    shapes: bool,
     /// `cargo bench` adds this.
     #[arg(long, hide = true)]
     bench: bool,
@@ -55,6 +59,9 @@ fn main() -> Result<()> {
     let options = Options::parse();
     if options.batch {
         return batch::compare(&options.paths, &options);
+    }
+    if options.shapes {
+        return shapes::compare(&options);
     }
     let default = Path::new(env!("CARGO_MANIFEST_DIR")).join(match options {
         Options { start_up: true, .. } => "examples",
@@ -72,7 +79,7 @@ fn main() -> Result<()> {
         heading(&["SPIN's states", "racewalk's", "SPIN, s", "racewalk, s", "Speed", "racewalk unreduced, s"]);
         compare_reduced
     } else {
-        heading(&["States", "SPIN, s", "racewalk, s", "Speed", "SPIN, MB", "racewalk, MB", "Memory"]);
+        heading(&["States", "SPIN, s", "racewalk, s", "Speed", "On one thread", "SPIN, bytes a state", "racewalk's"]);
         compare_search
     };
     let mut ratios = Vec::new();
@@ -80,6 +87,7 @@ fn main() -> Result<()> {
         ratios.extend(compare(model, &options).with_context(|| model.display().to_string())?);
     }
     summarise("Speed", ratios.iter().map(|ratios| ratios.speed).collect());
+    summarise("Speed on one thread", ratios.iter().filter_map(|ratios| Some(ratios.speed / ratios.scaling?)).collect());
     summarise("Memory", ratios.iter().filter_map(|ratios| ratios.memory).collect());
     summarise("Against one thread", ratios.iter().filter_map(|ratios| ratios.scaling).collect());
     Ok(())
@@ -154,23 +162,22 @@ fn compare_search(model: &Path, options: &Options) -> Result<Vec<Ratios>> {
     let search = || racewalk(model, options, UNREDUCED);
     let counts = counts(&search()?)?;
     let pan = Pan::prepare(model, Goal::Safety, Reduce::Nothing, counts.states)?;
-    let [theirs, ours] = best_of(options.runs.into(), [&|| pan.run(), &search])?;
+    let alone = || racewalk_on(Some(1), model, UNREDUCED);
+    let [theirs, ours, alone] = best_of(options.runs.into(), [&|| pan.run(), &search, &alone])?;
     let their_counts = spin::counts(&theirs)?;
     ensure!(
         spin::as_printed(their_counts) == spin::as_printed(counts),
         "SPIN has {their_counts:?}, but racewalk has {counts:?}"
     );
-    let (speed, memory) = (theirs.time.div_duration_f64(ours.time), theirs.memory as f64 / ours.memory as f64);
+    let [theirs_s, ours_s, alone_s] = [&theirs, &ours, &alone].map(|run| run.time.as_secs_f64());
+    let [their_bytes, our_bytes] = [&theirs, &ours].map(|run| run.memory as f64 / counts.states as f64);
+    let (speed, speed_alone) = (theirs_s / ours_s, theirs_s / alone_s);
     println!(
-        "| {} | {} | {:.2} | {:.3} | {speed:.1}x | {:.0} | {:.0} | {memory:.1}x |",
+        "| {} | {} | {theirs_s:.2} | {ours_s:.3} | {speed:.1}x | {speed_alone:.1}x | {their_bytes:.0} | {our_bytes:.1} |",
         name(model),
         counts.states,
-        theirs.time.as_secs_f64(),
-        ours.time.as_secs_f64(),
-        theirs.memory as f64 / MEGABYTE,
-        ours.memory as f64 / MEGABYTE,
     );
-    Ok(vec![Ratios { speed, memory: Some(memory), scaling: None }])
+    Ok(vec![Ratios { speed, memory: Some(their_bytes / our_bytes), scaling: Some(alone_s / ours_s) }])
 }
 
 fn compare_start_up(model: &Path, options: &Options) -> Result<Vec<Ratios>> {

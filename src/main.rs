@@ -5,7 +5,8 @@ use std::process::ExitCode;
 
 use clap::Parser;
 use racewalk_client::{
-    BatchArgs, CheckArgs, DrawArgs, ManageCommand, ReplayArgs, SimulateArgs, SpinCommand, Transport,
+    BatchArgs, CheckArgs, CheckpointArgs, DrawArgs, InProcess, ManageCommand, ReplayArgs, ScalingArgs, SimulateArgs,
+    SpinCommand,
 };
 
 #[derive(Parser)]
@@ -21,6 +22,8 @@ enum Command {
     Replay(ReplayArgs),
     /// Draw a model's automata, or all its states
     Draw(DrawArgs),
+    /// Measure how much faster a search gets with more threads
+    Scaling(ScalingArgs),
     /// Behave as SPIN does with these options
     #[command(disable_help_flag = true)]
     Spin(SpinArgs),
@@ -45,9 +48,24 @@ struct SpinArgs {
 }
 
 #[cfg(feature = "engine")]
-const IN_PROCESS: Option<fn() -> Transport> = Some(|| racewalk_client::transport(racewalk_server::in_process()));
+const IN_PROCESS: InProcess = Some(&|| racewalk_client::transport(racewalk_server::in_process(None)));
 #[cfg(not(feature = "engine"))]
-const IN_PROCESS: Option<fn() -> Transport> = None;
+const IN_PROCESS: InProcess = None;
+
+/// The service in this process, with a checkpoint if one is asked for.
+#[cfg(feature = "engine")]
+fn saving(args: &CheckpointArgs) -> InProcess {
+    use racewalk_server::{Checkpointing, Opening};
+    let opening = if args.resume.is_some() { Opening::Resume } else { Opening::Start };
+    let how =
+        args.folder().map(|folder| Checkpointing { folder: folder.clone(), opening, period: args.checkpoint_every });
+    Some(Box::leak(Box::new(move || racewalk_client::transport(racewalk_server::in_process(how.clone())))))
+}
+
+#[cfg(not(feature = "engine"))]
+fn saving(_: &CheckpointArgs) -> InProcess {
+    None
+}
 
 fn main() -> ExitCode {
     let mut words = std::env::args_os();
@@ -60,7 +78,8 @@ fn main() -> ExitCode {
         Ok(Command::Draw(args)) => racewalk_client::draw(&args, IN_PROCESS),
         Ok(Command::Spin(args)) => racewalk_client::spin(SpinCommand::Spin, &args.words, IN_PROCESS),
         Ok(Command::Spinrun(args)) => racewalk_client::spin(SpinCommand::Spinrun, &args.words, IN_PROCESS),
-        Ok(Command::Check(args)) => racewalk_client::check(&args, IN_PROCESS),
+        Ok(Command::Check(args)) => racewalk_client::check(&args, saving(&args.checkpoints)),
+        Ok(Command::Scaling(args)) => racewalk_client::scaling(&args, IN_PROCESS),
         Ok(Command::Batch(args)) => racewalk_client::batch(&args, IN_PROCESS),
         Ok(Command::Manage(command)) => racewalk_client::manage(command),
         #[cfg(feature = "engine")]

@@ -1,6 +1,7 @@
 //! The options of `racewalk check`, and those that other commands share with it.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use racewalk_proto::v1;
 
@@ -23,8 +24,37 @@ pub struct CheckArgs {
     #[command(flatten)]
     pub(crate) search: SearchArgs,
 
+    /// They are for the service in this process, since a server has its own.
+    #[command(flatten)]
+    pub checkpoints: CheckpointArgs,
+
     #[command(flatten)]
     pub(crate) server: ServerArgs,
+}
+
+/// Where a job's progress is saved.
+#[derive(clap::Args)]
+#[command(group = clap::ArgGroup::new("folder").conflicts_with("hunt"))]
+pub struct CheckpointArgs {
+    /// Save the job's progress in DIR, now and then and when it is stopped
+    #[arg(long, value_name = "DIR", group = "folder", help_heading = "Checkpoints")]
+    pub checkpoint: Option<PathBuf>,
+
+    /// Go on from what is saved in DIR, and keep saving there
+    #[arg(long, value_name = "DIR", group = "folder", help_heading = "Checkpoints")]
+    pub resume: Option<PathBuf>,
+
+    /// How often a search is saved
+    #[arg(long, value_name = "TIME", default_value = "5m", requires = "folder", help_heading = "Checkpoints")]
+    #[arg(value_parser = humantime::parse_duration)]
+    pub checkpoint_every: Duration,
+}
+
+impl CheckpointArgs {
+    /// The one that is named, if any.
+    pub fn folder(&self) -> Option<&PathBuf> {
+        self.checkpoint.as_ref().or(self.resume.as_ref())
+    }
 }
 
 /// What to check, how, and within which limits.

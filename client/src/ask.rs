@@ -11,7 +11,7 @@ use crate::report::{Failure, Report};
 use crate::show::ProgressLine;
 
 /// Starts the service that is used when no server is named, if this build has one.
-pub type InProcess = Option<fn() -> Transport>;
+pub type InProcess = Option<&'static dyn Fn() -> Transport>;
 
 pub struct Asker {
     client: Client,
@@ -20,7 +20,11 @@ pub struct Asker {
 
 impl Asker {
     pub async fn open(files: ModelFiles, server: &ServerArgs, in_process: InProcess) -> Result<Self, Failure> {
-        Ok(Self { client: Client::new(server.open(in_process).await?), files })
+        Ok(Self::new(files, server.open(in_process).await?))
+    }
+
+    pub fn new(files: ModelFiles, transport: Transport) -> Self {
+        Self { client: Client::new(transport), files }
     }
 
     /// A job that may be long. It shows its progress, and Ctrl-C cancels it.

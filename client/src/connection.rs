@@ -15,6 +15,7 @@ use tonic::transport::{Certificate, ClientTlsConfig, Endpoint};
 use tower::util::BoxCloneService;
 use tower::{BoxError, Service, ServiceExt};
 
+use crate::ask::InProcess;
 use crate::login::Login;
 use crate::report::Failure;
 
@@ -90,7 +91,7 @@ impl AccessArgs {
 }
 
 impl ServerArgs {
-    fn login(&self) -> Result<Option<Login>, Failure> {
+    pub(crate) fn login(&self) -> Result<Option<Login>, Failure> {
         if given(&self.server) == Some(LOCAL) {
             return Ok(None);
         }
@@ -100,7 +101,7 @@ impl ServerArgs {
     }
 
     /// Connects to the server that is named or remembered. If there is none, starts the service in this process.
-    pub(crate) async fn open(&self, in_process: Option<fn() -> Transport>) -> Result<Transport, Failure> {
+    pub(crate) async fn open(&self, in_process: InProcess) -> Result<Transport, Failure> {
         match (self.login()?, in_process) {
             (Some(login), _) => connect(&login).await,
             (None, Some(start)) => Ok(start()),

@@ -20,6 +20,7 @@ mod report;
 mod retry;
 mod runs;
 mod saved;
+mod scaling;
 mod show;
 mod spin;
 
@@ -27,16 +28,18 @@ use std::ffi::OsString;
 use std::fmt::Display;
 use std::process::ExitCode;
 
-pub use args::CheckArgs;
+pub use args::{CheckArgs, CheckpointArgs};
+pub use ask::InProcess;
 pub use batch::{BatchArgs, batch};
 pub use connection::{Transport, transport};
 pub use manage::{ManageCommand, manage};
 
 pub use draw::{DrawArgs, draw};
 pub use runs::{ReplayArgs, SimulateArgs, replay, simulate};
+pub use scaling::{ScalingArgs, scaling};
 pub use spin::{SpinCommand, spin};
 
-use ask::{Asker, InProcess};
+use ask::Asker;
 use report::{Failure, Report};
 use saved::Source;
 
@@ -46,6 +49,10 @@ pub async fn check(args: &CheckArgs, in_process: InProcess) -> ExitCode {
     let source = Source { conditions: args.search.properties.conditions(), ..Source::of(&args.model) };
     let answer = async {
         export::protect(&args.output)?;
+        if args.checkpoints.folder().is_some() && args.server.login()?.is_some() {
+            let message = "a server keeps checkpoints by itself; to keep one on this machine, add --server local";
+            return Err(Failure::rejected("bad_option", message));
+        }
         Asker::open(args.model.open()?, &args.server, in_process)
             .await?
             .search(args.search.options(), args.search.limits())

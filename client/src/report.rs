@@ -95,7 +95,12 @@ impl Report {
                     .arrows
                     .push(arrow);
             }
-            Part::Step(step) => self.latest_error()?.trace.push(step),
+            Part::Step(mut step) => {
+                // Decoding leaves room for four in each list, and a trace can have a million steps.
+                step.actions.shrink_to_fit();
+                step.actions.iter_mut().for_each(|action| action.changes.shrink_to_fit());
+                self.latest_error()?.trace.push(step);
+            }
             Part::Value(value) => self.latest_error()?.values.push(value),
             Part::Process(process) => self.latest_error()?.processes.push(process),
         }

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use racewalk_proto::MAX_REQUEST_BYTES;
 
-use crate::{Lane, Workers};
+use crate::{Lane, Shelters, Workers};
 
 /// How a [`Service`](crate::Service) is set up. The default suits one user, in whose process it runs.
 pub struct Config {
@@ -18,6 +18,8 @@ pub struct Config {
     pub database: Option<PathBuf>,
     /// The size past which the database counts as full.
     pub database_bytes: Option<u64>,
+    /// With `None`, a job that is interrupted starts again from nothing.
+    pub shelters: Option<Shelters>,
     /// What each user may do.
     pub quotas: Quotas,
     /// The time limit of a job that asks for none.
@@ -50,6 +52,7 @@ impl Default for Config {
             lanes: vec![Lane::sole(1)],
             database: None,
             database_bytes: None,
+            shelters: None,
             quotas: Quotas::default(),
             default_timeout: None,
             max_timeout: None,

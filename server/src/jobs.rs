@@ -57,6 +57,9 @@ impl Jobs {
         if !unfinished.is_empty() {
             info!(jobs = unfinished.len(), "resuming");
         }
+        if let Some(shelters) = &jobs.config.shelters {
+            shelters.keep_only(&unfinished.iter().map(|job| job.serial).collect::<Vec<i64>>());
+        }
         unfinished.into_iter().for_each(|job| jobs.launch(job));
         if let (Some(keep), Store::Database(database)) = (jobs.config.keep, &jobs.store) {
             tokio::spawn(jobs.stopped.clone().run_until_cancelled_owned(expire(database.clone(), keep)));
@@ -129,6 +132,7 @@ impl Jobs {
             sleep(STORE_RETRY).await;
             stored = self.record(&job, sequence, &result).await;
         }
+        self.config.shelters.iter().for_each(|shelters| shelters.clear(job.serial));
         lock(&self.unfinished).remove(&job.id);
     }
 

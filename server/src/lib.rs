@@ -18,6 +18,7 @@ mod result;
 mod runner;
 mod schedule;
 mod service;
+mod shelters;
 mod store;
 mod token;
 mod wire;
@@ -25,8 +26,10 @@ mod worker;
 
 pub use config::{Config, Quotas};
 pub use daemon::{ServeArgs, serve, serve_until};
+pub use racewalk_check::{Checkpointing, Opening};
 pub use schedule::{Lane, Pool};
 pub use service::{Service, in_process};
+pub use shelters::Shelters;
 pub use worker::{Engine, OVERHEAD_BYTES, Workers, work};
 
 /// Why a server cannot start or go on, in a sentence for whoever runs it.

@@ -77,7 +77,12 @@ impl Runner {
             timeout: asked.timeout.or_else(|| self.config.default_timeout?.try_into().ok()),
             ..asked
         };
-        let order = Order { request, limits, analyze: matches!(task, Task::Analyze(_)) };
+        // A job with a slice is soon over or moved on, and should not wait for a disk.
+        let shelter = match (task, &self.config.shelters, grant.slice) {
+            (&Task::Check(serial), Some(shelters), None) => shelters.of(serial),
+            _ => None,
+        };
+        let order = Order { request, limits, analyze: matches!(task, Task::Analyze(_)), shelter };
         self.config.workers.run(order, grant, handle, self.config.quotas.stored_bytes).await
     }
 }

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use racewalk_check::{Checkpointing, Disk};
+use racewalk_report::{Outcome, Report};
 use tonic::service::Routes;
 use tonic::service::interceptor::InterceptedService;
 
@@ -10,7 +12,7 @@ use crate::checker::Calls;
 use crate::jobs::Jobs;
 use crate::store::{Database, Shared, Store};
 use crate::token::TokenHash;
-use crate::{Config, Fault, Lane};
+use crate::{Config, Engine, Fault, Lane, Workers};
 
 /// What stands behind the `Checker`, `Assignments` and `Admin` services. Clones share everything.
 #[derive(Clone)]
@@ -40,10 +42,17 @@ impl Service {
     }
 }
 
-/// The service for one user in this process. It needs no socket and no file, but must be called on a tokio runtime.
-pub fn in_process() -> Routes {
+/// The service for one user in this process. It needs no socket, but must be called on a tokio runtime.
+pub fn in_process(checkpointing: Option<Checkpointing>) -> Routes {
+    let engine: Engine = Arc::new(move |job, control, progress| {
+        let disk = checkpointing.as_ref().map_or_else(|| Ok(Disk::temporary()), |how| Disk::open(how, |_| {}));
+        match disk {
+            Ok(disk) => racewalk_check::run_on(disk, job, control, progress),
+            Err(problem) => Outcome::Done(Report::rejected(vec![*problem])),
+        }
+    });
     // The one client decides how many jobs run side by side.
-    let config = Config { lanes: vec![Lane::sole(usize::MAX)], ..Config::default() };
+    let config = Config { workers: Workers::Threads(engine), lanes: vec![Lane::sole(usize::MAX)], ..Config::default() };
     let jobs = Jobs::start(Arc::new(config), Store::Scratch(Arc::default()), Vec::new());
     let user = Arc::new(Account::new(0, String::new(), false, jobs.config.quotas.calls_per_second));
     Routes::new(InterceptedService::new(Calls::server(jobs), move |request| Arc::clone(&user).admit(request)))

@@ -27,3 +27,11 @@ fn a_later_option_overrides_an_earlier_one() {
     folder.check("--json --threads 1 m.pml --threads 0").json(2);
     folder.check("--json --threads 0 --json m.pml --threads 1").json(0);
 }
+
+#[test]
+fn scaling_has_a_row_for_each_doubling_of_threads() {
+    let ran = Folder::with(&[]).run("scaling --threads 3 --max-states 20000 --runs 1");
+    ran.says(0, &["20,000 states", "speed-up", "1.00x"]);
+    let threads: Vec<&str> = ran.stdout.lines().skip(2).filter_map(|row| row.split_whitespace().next()).collect();
+    assert_eq!(threads, ["1", "2", "3"]);
+}

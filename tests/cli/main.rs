@@ -5,6 +5,8 @@ mod assignments;
 #[cfg(all(feature = "engine", unix))]
 mod batch;
 #[cfg(all(feature = "engine", unix))]
+mod checkpoints;
+#[cfg(all(feature = "engine", unix))]
 mod class;
 #[cfg(not(feature = "engine"))]
 mod client_only;

@@ -20,7 +20,8 @@ pub fn search<'p>(mut reduced: Reduced<'p>, settings: Settings, monitor: &Monito
     }
     let attempt = |max_effort: Option<u64>| -> Option<Searched<'p>> {
         let mut stubborn = stubborn.lock().expect("no holder panics");
-        let (mut space, settings) = (stubborn.clone()?, Settings { max_effort, patience: None, ..settings });
+        let (mut space, settings) =
+            (stubborn.clone()?, Settings { max_effort, patience: None, vault: None, ..settings });
         let tried = try_out(&mut space, settings, monitor);
         if !space.is_stubborn() {
             *stubborn = None;

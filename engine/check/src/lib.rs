@@ -1,8 +1,10 @@
 //! Runs one job: front end, compiler, search and replay.
 
 mod agenda;
+mod checkpoint;
 mod contest;
 mod counterexamples;
+mod disk;
 mod drawings;
 mod hunt;
 mod lasso;
@@ -24,7 +26,11 @@ use racewalk_report::{
     Check, Control, Diagnostic, Graph, Job, Language, Outcome, Progress, Property, Purpose, Report, Severity,
 };
 
+pub use racewalk_search::Opening;
+
 use self::agenda::{StateProperty, Task};
+use self::checkpoint::{Abort, Checkpoint, Stage};
+pub use self::disk::{Checkpointing, Disk};
 pub use self::memory::default_memory;
 use self::session::Session;
 
@@ -35,7 +41,12 @@ const SEARCH_STACK_BYTES: usize = 16 << 20;
 
 /// Runs a job to its end, and blocks meanwhile. `progress` is called about ten times a second.
 pub fn run(job: &Job, control: &Control, progress: &(dyn Fn(Progress) + Sync)) -> Outcome {
-    check(&Session::start(job, control, progress)).unwrap_or_else(Outcome::Failed)
+    run_on(Disk::temporary(), job, control, progress)
+}
+
+/// The same with these files.
+pub fn run_on(disk: Disk, job: &Job, control: &Control, progress: &(dyn Fn(Progress) + Sync)) -> Outcome {
+    check(&Session::start(job, disk, control, progress)).unwrap_or_else(Outcome::Failed)
 }
 
 /// Only reads a job's model. The report has diagnostics and no checks.
@@ -100,8 +111,11 @@ fn verify(session: &Session, mut model: Model) -> Result<Report, String> {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(SEARCH_STACK_BYTES);
     let pool = pool.thread_name(|index| format!("search-{index}")).build();
     let pool = pool.map_err(|error| format!("cannot start {threads} threads: {error}"))?;
-    let checks = pool.install(|| carry_out(session, &model, &tasks, &mut diagnostics))?;
-    Ok(Report::of(checks, diagnostics))
+    match pool.install(|| carry_out(session, &model, &tasks, &mut diagnostics)) {
+        Ok(checks) => Ok(Report::of(checks, diagnostics)),
+        Err(Abort::Rejected(problem)) => Ok(Report::rejected(vec![*problem])),
+        Err(Abort::Fault(what)) => Err(what),
+    }
 }
 
 /// Safety and all properties of states share one search, and each property of runs has its own.
@@ -110,19 +124,30 @@ fn carry_out(
     model: &Model,
     tasks: &[Task],
     diagnostics: &mut Vec<Diagnostic>,
-) -> Result<Vec<Check>, String> {
+) -> Result<Vec<Check>, Abort> {
+    let mut checkpoint = Checkpoint::begin(session, model)?;
     let with_safety = tasks.iter().any(|task| matches!(task, Task::Safety));
     let of_states: Vec<&StateProperty> =
         tasks.iter().filter_map(|task| if let Task::States(property) = task { Some(property) } else { None }).collect();
-    let mut shared = safety::check(session, model, with_safety, &of_states, diagnostics)?;
+    let mut shared = checkpoint.pass(Stage::States, diagnostics, |diagnostics| {
+        let mut checks = safety::check(session, model, with_safety, &of_states, diagnostics)?;
+        checks
+            .iter_mut()
+            .take(with_safety.into())
+            .for_each(|safety| rarity::count(session, model, safety, diagnostics));
+        Ok(checks)
+    })?;
     let mut of_states = shared.split_off(usize::from(with_safety)).into_iter();
-    shared.iter_mut().for_each(|safety| rarity::count(session, model, safety, diagnostics));
-    let check = |task: &Task| match task {
+    let check = |(position, task): (usize, &Task)| match task {
         Task::Safety => Ok(shared.remove(0)),
         Task::States(_) => Ok(of_states.next().expect("there is one for each")),
-        Task::Runs(property) => liveness::check(session, model, property, diagnostics),
+        Task::Runs(property) => {
+            let run =
+                |diagnostics: &mut Vec<Diagnostic>| Ok(vec![liveness::check(session, model, property, diagnostics)?]);
+            Ok(checkpoint.pass(Stage::Runs(position), diagnostics, run)?.remove(0))
+        }
     };
-    tasks.iter().map(check).collect()
+    tasks.iter().enumerate().map(check).collect()
 }
 
 #[cfg(test)]
@@ -142,7 +167,7 @@ mod tests {
             },
             Control::default(),
         );
-        let mut session = Session::start(&job, &control, &|_| {});
+        let mut session = Session::start(&job, Disk::none(), &control, &|_| {});
         session.patience = 1 << 20;
         let Ok(Outcome::Done(report)) = check(&session) else { panic!("no report") };
         let errors: Vec<_> =

@@ -11,7 +11,7 @@ use racewalk_model::ir::{Model, SiteId};
 use racewalk_model::space::{Fault, StateSpace};
 use racewalk_reduce::{Plan, Reduced, without_assertions};
 use racewalk_report::{Check, Diagnostic, Error, ErrorKind, Phase, Reason, Verdict, Words};
-use racewalk_search::{Exploration, Hunt, Monitor, Settings, Sought, explore};
+use racewalk_search::{Exploration, Hunt, Monitor, Settings, Sought, Vault, explore};
 
 use crate::agenda::StateProperty;
 use crate::counterexamples::{Identity, Tracer};
@@ -32,7 +32,8 @@ pub fn check(
     properties: &[&StateProperty],
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Result<Vec<Check>, String> {
-    check_by(hunt::asked_for(session.job, model), session, model, with_safety, properties, diagnostics)
+    let method = hunt::asked_for(session.job, model).map_or(Method::Search(session.vault.as_ref()), Method::Hunt);
+    check_by(method, session, model, with_safety, properties, diagnostics)
 }
 
 /// Checks one property by a search, even if the job asks for a hunt.
@@ -42,11 +43,18 @@ pub fn check_exactly(
     property: &StateProperty,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Result<Check, String> {
-    Ok(check_by(None, session, model, false, &[property], diagnostics)?.remove(0))
+    Ok(check_by(Method::Search(None), session, model, false, &[property], diagnostics)?.remove(0))
+}
+
+#[derive(Clone, Copy)]
+enum Method<'a> {
+    /// It is saved in this.
+    Search(Option<&'a Vault>),
+    Hunt(Hunt),
 }
 
 fn check_by(
-    hunt: Option<Hunt>,
+    method: Method,
     session: &Session,
     model: &Model,
     with_safety: bool,
@@ -60,7 +68,7 @@ fn check_by(
     let mut shared = Shared {
         session,
         name,
-        hunt,
+        method,
         with_safety,
         sites: properties.iter().map(|property| property.site).collect(),
         summary: Check::new(NAME, DESCRIPTION),
@@ -92,8 +100,7 @@ struct Shared<'a> {
     session: &'a Session<'a>,
     /// The check that progress is reported for.
     name: &'a str,
-    /// It takes the place of the search.
-    hunt: Option<Hunt>,
+    method: Method<'a>,
     with_safety: bool,
     /// Where the watcher fails for each property.
     sites: Vec<SiteId>,
@@ -127,7 +134,10 @@ impl Shared<'_> {
         sought.extend(self.with_safety.then_some(&is_unsafe as Sought));
         // Those two options ask about all errors, or about the early ones, and a deep one answers neither.
         let wants_all = self.with_safety && options.keep_going;
+        // Under such a low limit the trial searches are cut short, and so the reduction is not that of a larger search.
+        let is_tiny = session.job.limits.max_states.is_some_and(|most| most <= *stages::SECOND_TRIAL.end());
         let settings = Settings {
+            vault: if let (Method::Search(vault), false) = (self.method, is_tiny) { vault } else { None },
             sought: if wants_all { &[] } else { &sought },
             patience: (!wants_all && options.depth.is_none()).then_some(session.patience),
             ..session.bounds()
@@ -150,9 +160,9 @@ impl Shared<'_> {
         self.summary.reductions = Plan::all_off(why);
         let mut compiled = session
             .limited(name, Phase::Compiling, |monitor| stages::compile(tracer.interpreter, tracer.initial, monitor))?;
-        let found = session.limited(name, Phase::Searching, |monitor| match self.hunt {
-            Some(how) => self.hunt_in(&mut compiled, settings, how, monitor),
-            None => explore(&mut compiled, settings, monitor),
+        let found = session.limited(name, Phase::Searching, |monitor| match self.method {
+            Method::Hunt(how) => self.hunt_in(&mut compiled, settings, how, monitor),
+            Method::Search(_) => explore(&mut compiled, settings, monitor),
         });
         self.record(tracer.interpreter.model(), &compiled, &found, Compiled::reached);
         session.tracing(name, found.counts, |monitor| tracer.trace_unreduced(&mut compiled, found, monitor))
@@ -164,14 +174,14 @@ impl Shared<'_> {
         self.summary.reductions = plan.reductions.clone();
         let compile = |monitor: &Monitor| stages::compile_plan(&plan, tracer.initial, &session.job.options, monitor);
         let mut reduced = session.limited(name, Phase::Compiling, compile)?;
-        let (mut reduced, found) = session.limited(name, Phase::Searching, |monitor| match self.hunt {
-            Some(how) => {
+        let (mut reduced, found) = session.limited(name, Phase::Searching, |monitor| match self.method {
+            Method::Hunt(how) => {
                 // This only teaches the reduction where it pays.
                 stages::try_out(&mut reduced, settings, monitor);
                 let found = self.hunt_in(&mut reduced, settings, how, monitor);
                 (reduced, found)
             }
-            None => contest::search(reduced, settings, monitor),
+            Method::Search(_) => contest::search(reduced, settings, monitor),
         });
         self.summary.reductions = reduced.reductions();
         self.record(model, &reduced.compiled, &found, Reduced::reached);

@@ -4,9 +4,9 @@ use std::num::NonZero;
 use std::time::{Duration, Instant};
 
 use racewalk_report::{Control, Job, Phase, Progress};
-use racewalk_search::{Budget, Counts, Monitor, Settings};
+use racewalk_search::{Budget, Counts, Monitor, Settings, Vault};
 
-use crate::default_memory;
+use crate::{Disk, default_memory};
 
 /// A shortest trace is worth about ten seconds of one core.
 const PATIENCE: u64 = 1 << 32;
@@ -18,6 +18,7 @@ const GRACE: Duration = Duration::from_secs(2);
 pub struct Session<'a> {
     pub job: &'a Job,
     pub budget: Budget,
+    pub vault: Option<Vault>,
     /// See [`Settings::patience`](racewalk_search::Settings::patience).
     pub patience: u64,
     control: &'a Control,
@@ -26,9 +27,9 @@ pub struct Session<'a> {
 }
 
 impl<'a> Session<'a> {
-    pub fn start(job: &'a Job, control: &'a Control, progress: &'a (dyn Fn(Progress) + Sync)) -> Self {
-        let budget = Budget::new(job.limits.memory.unwrap_or(u64::MAX).min(default_memory()));
-        Self { job, budget, patience: PATIENCE, control, progress, started: Instant::now() }
+    pub fn start(job: &'a Job, disk: Disk, control: &'a Control, progress: &'a (dyn Fn(Progress) + Sync)) -> Self {
+        let budget = Budget::with_disk(job.limits.memory.unwrap_or(u64::MAX).min(default_memory()), disk.spill);
+        Self { job, budget, vault: disk.vault, patience: PATIENCE, control, progress, started: Instant::now() }
     }
 
     pub fn threads(&self) -> usize {
@@ -39,10 +40,11 @@ impl<'a> Session<'a> {
 
     /// A search that goes as far as the job allows.
     pub fn bounds(&self) -> Settings<'static> {
-        Settings { depth: self.job.options.depth, max_states: self.job.limits.max_states, ..Settings::default() }
+        let Job { options, limits, .. } = self.job;
+        Settings { depth: options.depth, max_states: limits.max_states, seed: options.seed, ..Settings::default() }
     }
 
-    fn elapsed(&self) -> Duration {
+    pub fn elapsed(&self) -> Duration {
         self.started.elapsed()
     }
 

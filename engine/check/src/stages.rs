@@ -15,7 +15,7 @@ const BYTES_PER_VALUE: u64 = 64;
 /// The sizes of the two trial searches from which the reduction learns where it is a waste of time. The second is
 /// smaller if it would take more than so many failed tests, since it runs on one thread.
 const FIRST_TRIAL: u64 = 1 << 10;
-const SECOND_TRIAL: RangeInclusive<u64> = 1 << 11..=1 << 14;
+pub const SECOND_TRIAL: RangeInclusive<u64> = 1 << 11..=1 << 14;
 const TRIAL_TESTS: u64 = 1 << 17;
 /// After a reduced search has found an error, a plainer one of up to this size looks for a shortest run to it.
 pub const UNREDUCED_STATES: u64 = 300_000;
@@ -76,8 +76,11 @@ pub fn try_out<'p>(
         if !reduced.reorders() || settings.max_states.is_some_and(|most| most <= states) {
             break;
         }
-        let found =
-            explore(reduced, Settings { max_states: Some(states), patience: None, alone: true, ..settings }, monitor);
+        let found = explore(
+            reduced,
+            Settings { max_states: Some(states), patience: None, vault: None, alone: true, ..settings },
+            monitor,
+        );
         if found.limit != Some(Reason::States) {
             return Some(found);
         }

@@ -20,7 +20,7 @@ pub use inspect::Part;
 pub use machine::MachineError;
 use program::Program;
 use racewalk_model::interp::{Interpreter, State};
-use racewalk_model::ir::SiteId;
+use racewalk_model::ir::{ProcTypeId, SiteId};
 use racewalk_model::space::{Allowance, Expansion, Followed, Interruption, Movers, Reach, StateSpace, Zone};
 use reach::Source;
 pub use runtime::Scratch;
@@ -34,6 +34,8 @@ pub struct Compiled {
     program: Program,
     initial: Vec<u64>,
     source: Arc<Source>,
+    /// The pid and type of each process that it has been widened for, in that order.
+    newcomers: Vec<[u32; 2]>,
 }
 
 /// Why a model was not compiled.
@@ -53,6 +55,7 @@ impl Compiled {
             program: codegen::compile(model, allowance)?,
             initial: Vec::new(),
             source: Arc::new(Source::new(model)),
+            newcomers: Vec::new(),
         };
         compiled.initial = compiled.encode(interpreter, initial).expect("the initial processes have seats");
         Ok(compiled)
@@ -61,6 +64,13 @@ impl Compiled {
     /// The vector of one of the interpreter's states. `None` means that the search has met no such state.
     pub fn encode(&self, interpreter: &Interpreter, state: &State) -> Option<Vec<u64>> {
         encode::encode(&self.program.layout, &self.program.seating, interpreter, state)
+    }
+
+    fn seat(&mut self, pid: u32, proc_type: u32) {
+        if self.program.seating.seat(pid as usize, ProcTypeId(proc_type)).is_none() {
+            self.program.seating.make_room(&self.program.layout, pid as usize, ProcTypeId(proc_type));
+            self.newcomers.push([pid, proc_type]);
+        }
     }
 
     /// Whether an expansion with this scratch space has executed a statement.
@@ -103,8 +113,31 @@ impl StateSpace for Compiled {
 
     fn widen(&mut self, scratch: &mut Scratch) {
         if let Some((pid, proc_type)) = scratch.take_unseated() {
-            self.program.seating.make_room(&self.program.layout, pid, proc_type);
+            self.seat(pid as u32, proc_type.0);
         }
+    }
+
+    fn blueprint(&self) -> String {
+        format!("{:?}", (&self.source, &self.program.layout, &self.program.seating.kinds, &self.initial))
+    }
+
+    /// The number of newcomers, then each of those, and then the statements that have been executed.
+    fn memento(&self, scratches: &[&Scratch]) -> Vec<u32> {
+        let is_reached = |&site: &u32| scratches.iter().any(|scratch| scratch.reached(SiteId(site)));
+        let reached = (0..self.program.sites as u32).filter(is_reached);
+        [self.newcomers.len() as u32]
+            .into_iter()
+            .chain(self.newcomers.iter().flatten().copied())
+            .chain(reached)
+            .collect()
+    }
+
+    fn restore(&mut self, scratch: &mut Scratch, memento: &[u32]) -> bool {
+        let parts = memento.split_first().and_then(|(&count, rest)| rest.split_at_checked(2 * count as usize));
+        let Some((newcomers, reached)) = parts else { return false };
+        newcomers.as_chunks().0.iter().for_each(|&[pid, proc_type]| self.seat(pid, proc_type));
+        reached.iter().for_each(|&site| scratch.mark_reached(SiteId(site)));
+        self.newcomers.as_flattened() == newcomers
     }
 
     fn movers(&self) -> Option<&dyn Movers<Scratch>> {

@@ -19,6 +19,7 @@ use crate::seating::Slot;
 const MOST_EDGES: usize = 4096;
 
 /// What is kept of a model for this.
+#[derive(Debug)]
 pub struct Source {
     model: Model,
     changing: Vec<bool>,

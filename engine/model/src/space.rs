@@ -1,12 +1,13 @@
 //! The interface between a compiled model and a search.
 
 use racewalk_report::ErrorKind;
+use serde::{Deserialize, Serialize};
 
 use crate::duties::Duties;
 use crate::ir::SiteId;
 
 /// An error, by kind and place.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Fault {
     /// The state itself is wrong: nothing can move, and some process may not stop.
     InvalidEnd,
@@ -92,6 +93,21 @@ pub trait StateSpace: Send + Sync {
     /// Says that the latest expansion counts. A search may expand a state several times, but confirms it once.
     #[inline(always)]
     fn confirm(&self, _scratch: &mut Self::Scratch) {}
+
+    /// All that decides what its vectors mean. A saved search goes on only in a space with the same.
+    fn blueprint(&self) -> String {
+        format!("{:?}", self.initial())
+    }
+
+    /// How it has been widened, and what a search has left in these scratch spaces.
+    fn memento(&self, _scratches: &[&Self::Scratch]) -> Vec<u32> {
+        vec![self.words() as u32]
+    }
+
+    /// Takes a [`memento`](Self::memento) back, and tells whether its vectors are now what they were then.
+    fn restore(&mut self, _scratch: &mut Self::Scratch, memento: &[u32]) -> bool {
+        memento == [self.words() as u32]
+    }
 
     /// Its edges by mover, if they can be told apart and nothing needs confirming.
     fn movers(&self) -> Option<&dyn Movers<Self::Scratch>> {

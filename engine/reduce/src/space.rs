@@ -214,6 +214,20 @@ impl StateSpace for Reduced<'_> {
         self.compiled.widen(&mut scratch.settling.single);
     }
 
+    fn blueprint(&self) -> String {
+        let order = self.reorders().then_some((&self.promising, &self.prices, self.is_stubborn));
+        format!("{} {order:?} {:?}", self.compiled.blueprint(), self.groups)
+    }
+
+    fn memento(&self, scratches: &[&Scratch]) -> Vec<u32> {
+        let parts = scratches.iter().flat_map(|scratch| [&scratch.whole, &scratch.settling.single]);
+        self.compiled.memento(&parts.collect::<Vec<_>>())
+    }
+
+    fn restore(&mut self, scratch: &mut Scratch, memento: &[u32]) -> bool {
+        self.compiled.restore(&mut scratch.whole, memento)
+    }
+
     fn movers(&self) -> Option<&dyn Movers<Scratch>> {
         // Settling and sorting look at every process.
         self.compiled.movers().filter(|_| self.independence.is_none() && self.groups.is_empty()).map(|_| self as _)

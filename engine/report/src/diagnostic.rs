@@ -7,6 +7,7 @@ use crate::Place;
 /// The code of every diagnostic that rejects a model.
 pub const REJECTION_CODES: &[&str] = &[
     "argument_count",
+    "checkpoint",
     "d_step_jump",
     "directive",
     "duplicate_else",

@@ -1,7 +1,13 @@
 //! Counting the memory that a search holds.
 
-use std::sync::Arc;
+use std::fs::File;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, LazyLock};
+
+use crate::spill::Spill;
+
+/// A job may have this many times its memory on disk.
+const DISK_PER_MEMORY: u64 = 4;
 
 /// A limit on bytes, shared by everything in one job that grows with the state space. Clones share the count.
 ///
@@ -14,6 +20,7 @@ struct Account {
     limit: u64,
     used: AtomicU64,
     peak: AtomicU64,
+    spill: LazyLock<Option<Spill>, Box<dyn FnOnce() -> Option<Spill> + Send>>,
 }
 
 /// Bytes that count against a [`Budget`] until this is dropped.
@@ -26,7 +33,18 @@ pub struct Charge {
 impl Budget {
     /// A budget of this many bytes.
     pub fn new(limit: u64) -> Self {
-        Self(Arc::new(Account { limit, used: AtomicU64::new(0), peak: AtomicU64::new(0) }))
+        Self::with_disk(limit, || None)
+    }
+
+    /// The same, with an empty file for what does not fit. `open` is called only if that is needed.
+    pub fn with_disk(limit: u64, open: impl FnOnce() -> Option<File> + Send + 'static) -> Self {
+        let spill = move || Some(Spill::new(open()?, limit.saturating_mul(DISK_PER_MEMORY)));
+        let spill = LazyLock::new(Box::new(spill) as _);
+        Self(Arc::new(Account { limit, used: AtomicU64::new(0), peak: AtomicU64::new(0), spill }))
+    }
+
+    pub(crate) fn spill(&self) -> Option<&Spill> {
+        self.0.spill.as_ref()
     }
 
     /// The limit.

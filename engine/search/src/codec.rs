@@ -11,6 +11,8 @@
 
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use crate::cpu::Cpu;
 
 /// Set in every word of a key, so that the visited set can take zero for empty.
@@ -18,7 +20,7 @@ pub const MARK: u64 = 1 << PAYLOAD;
 /// The other bits of a key's word.
 pub const PAYLOAD: u32 = 63;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Codec {
     reference: Vec<u64>,
     varying: Vec<u64>,
@@ -28,11 +30,12 @@ pub struct Codec {
     bits: usize,
     width: usize,
     /// Shared by the codecs that give the same keys.
+    #[serde(skip)]
     family: Arc<()>,
 }
 
 /// Some bits of one word of a vector, which are next to each other in one word of a key.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 struct Segment {
     vector_word: usize,
     mask: u64,

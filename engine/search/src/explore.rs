@@ -7,7 +7,7 @@ use racewalk_report::Reason;
 
 use crate::levels::Search;
 use crate::probe::{DeepError, PROBE_SHARE, probe, unanswered};
-use crate::{Budget, Counts, History, Monitor};
+use crate::{Budget, Counts, History, Monitor, Vault};
 
 /// The effort at which a rival first gets its turn, and by what factor that grows.
 const FIRST_RIVALRY: u64 = 1 << 27;
@@ -40,6 +40,8 @@ pub struct Settings<'a> {
     pub seed: u64,
     /// Remember what movers do from the first state on, whether or not that pays. It changes no result either.
     pub eager: bool,
+    /// Go on from the snapshot in this, if it has one, and save to it. Only one search of a job may have it.
+    pub vault: Option<&'a Vault>,
     /// Expand on one thread, so that what is left in the scratch space does not depend on timing either.
     pub alone: bool,
 }
@@ -86,23 +88,28 @@ pub fn explore<S: StateSpace + Clone>(space: &mut S, settings: Settings, monitor
         Ok(search) => search,
         Err(reason) => return Exploration::not_begun(reason, &monitor.budget),
     };
-    let (mut deep, mut patience): (Vec<DeepError<S>>, u64) = (Vec::new(), settings.patience.unwrap_or(u64::MAX));
-    let mut rivalry = FIRST_RIVALRY;
+    let mut deep: Vec<DeepError<S>> = Vec::new();
     let ended = search.run(settings.depth, |search| {
         if settings.max_effort.is_some_and(|most| search.effort > most)
             || settings.max_expanded.is_some_and(|most| search.expanded() > most)
         {
             return Err(Reason::States);
         }
-        if let Some(rival) = settings.rival.filter(|_| search.effort >= rivalry) {
-            rivalry = search.effort.saturating_mul(RIVALRY_GROWTH);
-            if rival(search.effort / PROBE_SHARE) {
-                return Ok(false);
-            }
+        // It follows from the last level alone, so that a search that is resumed does as an unbroken one.
+        let has_passed = |first: u64, growth: u64| {
+            let milestones = |effort: u64| (effort / first.max(1)).checked_ilog(growth);
+            search.effort >= first && milestones(search.effort) > milestones(search.earlier_effort)
+        };
+        if settings
+            .rival
+            .is_some_and(|rival| has_passed(FIRST_RIVALRY, RIVALRY_GROWTH) && rival(search.effort / PROBE_SHARE))
+        {
+            return Ok(false);
         }
         let is_open = |deep: &[DeepError<S>]| unanswered(settings.sought, &search.faults, deep).next().is_some();
-        if let Some(unwidened) = unwidened.as_ref().filter(|_| search.effort >= patience) {
-            patience = search.effort.saturating_mul(2);
+        if let Some(unwidened) =
+            unwidened.as_ref().filter(|_| settings.patience.is_some_and(|first| has_passed(first, 2)))
+        {
             probe(unwidened, search.effort / PROBE_SHARE, settings.sought, &search.faults, &mut deep, monitor)?;
         }
         Ok(settings.sought.is_empty() || is_open(&deep))

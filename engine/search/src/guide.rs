@@ -87,7 +87,9 @@ impl Guide {
                     }
                 }
             };
-            guide.levels.push(level.codec, kept.iter().map(Vec::len).sum(), kept.iter().map(Vec::as_slice));
+            guide
+                .levels
+                .push(level.codec, kept.iter().map(Vec::len).sum(), |words| words.extend(kept.iter().flatten()));
             history.pop();
             while monitor.budget.exceeded() {
                 if !history.shed() {

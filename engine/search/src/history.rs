@@ -50,8 +50,8 @@ impl History {
         self.bytes
     }
 
-    /// Pushes a level of this many words, which come in pieces.
-    pub(crate) fn push<'k>(&mut self, codec: &Arc<Codec>, words: usize, pieces: impl Iterator<Item = &'k [u64]>) {
+    /// Pushes a level of this many words, which `fill` appends.
+    pub(crate) fn push<R>(&mut self, codec: &Arc<Codec>, words: usize, fill: impl FnOnce(&mut Vec<u64>) -> R) -> R {
         let has_room =
             |volume: &Volume| codec.reads_keys_of(&volume.codec) && volume.words.len() + words <= VOLUME_WORDS;
         if !self.volumes.back().is_some_and(has_room) {
@@ -65,9 +65,16 @@ impl History {
             volume.codec = codec.clone();
         }
         volume.starts.push(volume.words.len());
-        pieces.for_each(|piece| volume.words.extend_from_slice(piece));
+
         volume.memory.add(8 * (words + 1));
         self.bytes += 8 * (words + 1);
+        self.end += 1;
+        fill(&mut volume.words)
+    }
+
+    /// Counts a level that is not kept. Those before it are then of no use.
+    pub(crate) fn skip(&mut self) {
+        while self.shed() {}
         self.end += 1;
     }
 
@@ -110,9 +117,7 @@ mod tests {
         let wide = Arc::new(narrow.widened(&[3, 1]));
         for order in [[&narrow, &wide], [&wide, &narrow]] {
             let mut history = History::new(&Budget::new(u64::MAX));
-            order
-                .into_iter()
-                .for_each(|codec| history.push(codec, 1, [codec.key(&[1]).unwrap().as_slice()].into_iter()));
+            order.into_iter().for_each(|codec| history.push(codec, 1, |words| words.extend(codec.key(&[1]).unwrap())));
             assert_eq!(history.volumes.len(), 1);
             assert!(
                 history

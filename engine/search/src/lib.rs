@@ -19,7 +19,9 @@ mod memo;
 mod monitor;
 mod pages;
 mod probe;
+mod spill;
 mod table;
+mod vault;
 mod visited;
 mod worker;
 
@@ -30,3 +32,4 @@ pub use guide::{Goal, Guide, GuideLevel, MAX_GOALS};
 pub use history::History;
 pub use monitor::{Counts, Monitor};
 pub use probe::{DeepError, Hunt, hunt};
+pub use vault::{Incidents, Opening, Refusal, Vault};

@@ -6,13 +6,14 @@ use std::time::{Duration, Instant};
 
 use racewalk_model::space::Allowance;
 use racewalk_report::{Control, Reason};
+use serde::{Deserialize, Serialize};
 
 use crate::{Budget, Charge};
 
 const REPORT_INTERVAL: Duration = Duration::from_millis(100);
 
 /// The size of a search.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Counts {
     /// Distinct states.
     pub states: u64,

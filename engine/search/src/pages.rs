@@ -1,6 +1,6 @@
 //! Zeroed memory for the visited set, straight from the system.
 
-#![expect(unsafe_code, reason = "it views a mapping as atomics")]
+#![expect(unsafe_code, reason = "it views a mapping as atomics, and tells the kernel where to put it")]
 
 use std::ops::{Deref, Range};
 use std::sync::atomic::AtomicU64;
@@ -31,6 +31,7 @@ impl Pages {
         if huge {
             // Only a hint: a kernel without huge pages refuses it.
             let _ = mapping.advise_range(memmap2::Advice::HugePage, skip, words * 8);
+            interleave(&mapping);
         }
         Ok(Self { mapping, skip, words })
     }
@@ -51,6 +52,34 @@ impl Pages {
                 words.len() * 8,
             )
         };
+    }
+}
+
+/// Spreads a mapping over the memory of all sockets, since every thread probes all of it. Otherwise each page would be
+/// beside the thread that touched it first. A policy of the user's, as from `numactl`, is left alone.
+#[cfg(target_os = "linux")]
+fn interleave(mapping: &MmapRaw) {
+    const MPOL_F_MEMS_ALLOWED: usize = 4;
+    let (mut policy, mut nodes) = (0 as libc::c_int, [0_u64; 16]);
+    let (no_nodes, bits) = (std::ptr::null_mut::<u64>(), 8 * size_of_val(&nodes));
+    // SAFETY: the first two calls write only to `policy` and to that many bits of `nodes`. The third reads those, and
+    // changes where the mapping's pages will be, not what they hold. If the kernel refuses any, nothing has changed.
+    unsafe {
+        if libc::syscall(libc::SYS_get_mempolicy, &raw mut policy, no_nodes, 0_usize, 0_usize, 0_usize) == 0
+            && policy == libc::MPOL_DEFAULT
+            && libc::syscall(
+                libc::SYS_get_mempolicy,
+                &raw mut policy,
+                nodes.as_mut_ptr(),
+                bits,
+                0_usize,
+                MPOL_F_MEMS_ALLOWED,
+            ) == 0
+            && nodes.iter().map(|word| word.count_ones()).sum::<u32>() > 1
+        {
+            let (start, mode) = (mapping.as_mut_ptr(), libc::MPOL_INTERLEAVE as usize);
+            libc::syscall(libc::SYS_mbind, start, mapping.len(), mode, nodes.as_ptr(), bits, 0_usize);
+        }
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::time::Instant;
 
 use racewalk_model::space::{Fault, Interruption, Movers, StateSpace};
 use racewalk_report::Reason;
@@ -9,7 +10,7 @@ use racewalk_report::Reason;
 use crate::Monitor;
 use crate::batch::{Expander, Packer};
 use crate::cpu::Cpu;
-use crate::frontier::{Block, Frontier};
+use crate::frontier::Frontier;
 use crate::memo::{Memo, Source};
 use crate::table::Pending;
 use crate::visited::Visited;
@@ -30,6 +31,8 @@ pub struct Round<'a, S> {
     pub storing: bool,
     pub max_states: u64,
     pub block_keys: usize,
+    /// When to pause for a checkpoint.
+    pub due: Option<Instant>,
     /// Asks all workers to return. It carries no data, so it is relaxed; the end of the round orders the rest.
     pub paused: AtomicBool,
 }
@@ -44,6 +47,8 @@ pub enum Need {
     Bits(Vec<u64>),
     /// The table must have room for this many keys.
     Cells(u64),
+    /// A checkpoint is due.
+    Checkpoint,
     /// A limit has been reached, and no more can be stored.
     Limit(Reason),
     /// The search cannot go on at all.
@@ -114,10 +119,13 @@ impl<S: StateSpace> Worker<S> {
     /// Works until the level is empty or the round is paused. Afterwards it holds no states.
     pub fn work(&mut self, round: &Round<S>) {
         self.published = self.found;
-        while !round.paused.load(Relaxed)
-            && let Some(block) = round.current.pop()
+        let mut has_more = true;
+        while has_more
+            && !round.paused.load(Relaxed)
+            && let Some((block, more)) = round.current.pop()
         {
-            let mut rest = &*block.keys;
+            has_more = more;
+            let mut rest = &*block;
             let result = Cpu::run(
                 #[inline(always)]
                 |cpu| {
@@ -132,7 +140,7 @@ impl<S: StateSpace> Worker<S> {
                 round.paused.store(true, Relaxed);
             }
             if !rest.is_empty() {
-                round.current.push(Block::new(rest, &round.monitor.budget));
+                round.current.push(rest);
             }
         }
         round.visited.table.insert(&[], &mut self.pending, &mut self.fresh);
@@ -225,7 +233,7 @@ impl<S: StateSpace> Worker<S> {
             let states = (self.fresh.len() / round.visited.codec.width()) as u64;
             self.credit -= states;
             self.found.states += states;
-            round.next.push(Block::new(&self.fresh, &round.monitor.budget));
+            round.next.push(&self.fresh);
             self.fresh.clear();
         }
     }
@@ -241,6 +249,6 @@ impl<S: StateSpace> Worker<S> {
         if round.storing && round.monitor.budget.exceeded() {
             return Err(Need::Limit(Reason::Memory));
         }
-        Ok(())
+        if round.due.is_some_and(|due| Instant::now() >= due) { Err(Need::Checkpoint) } else { Ok(()) }
     }
 }

@@ -153,7 +153,7 @@ fn counts_are_exact_for_every_shape_of_key_and_number_of_threads() {
     for (index, graph) in graphs.into_iter().enumerate() {
         let expected = graph.counts();
         for threads in [1, 2, 7] {
-            let found = search(graph, threads, Settings::default());
+            let found = search(graph, threads, Settings { seed: threads as u64, ..Settings::default() });
             assert_eq!(
                 (found.counts, found.limit, found.exhaustive),
                 (expected, None, true),
@@ -257,6 +257,29 @@ fn memory_stays_near_its_limit() {
         assert_eq!((found.limit, found.exhaustive), (Some(Reason::Memory), false));
         assert!(found.counts.states > 10_000 && peak < LIMIT * 3 / 2, "{:?} {peak}", found.counts);
     }
+}
+
+#[test]
+fn a_frontier_that_memory_has_no_room_for_waits_on_disk() {
+    const LIMIT: u64 = 12 << 20;
+    // Most nodes are in one level, and keys get a second word while that is on the disk.
+    let graph = Graph {
+        edges: |node| (1..=30).map(|child| (30 * node + child) % 600_000).collect(),
+        padding: |node| vec![if node % 400_000 == 399_999 { 0x5555_5555_5555 } else { node / 2 }],
+        fault: |node| (node == 599_999).then_some(FAILURE),
+        ..Graph::new(grid::<1>)
+    };
+    let search = |budget: Budget| {
+        let control = Control::default();
+        let found =
+            explore(&mut { graph }, Settings::default(), &Monitor::new(budget.clone(), &control, 0, None, &|_| {}));
+        (found.limit, found.counts, found.faults, budget.peak())
+    };
+    let (_, counts, faults, _) = search(Budget::new(u64::MAX));
+    assert_eq!(search(Budget::new(LIMIT)).0, Some(Reason::Memory));
+    let spilled = search(Budget::with_disk(LIMIT, || tempfile::tempfile().ok()));
+    assert_eq!((spilled.0, spilled.1, spilled.2), (None, counts, faults));
+    assert!(spilled.3 < LIMIT * 9 / 8, "{}", spilled.3);
 }
 
 #[test]

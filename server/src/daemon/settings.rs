@@ -12,7 +12,7 @@ use humantime::parse_duration;
 use racewalk_proto::{MAX_REQUEST_BYTES, parse_size};
 use tracing::Level;
 
-use crate::{Config, Fault, Lane, Quotas, Workers};
+use crate::{Config, Fault, Lane, Quotas, Shelters, Workers};
 
 /// What the three lanes need for one worker each, with a little to spare.
 const MIN_MEMORY: u64 = 512 << 20;
@@ -88,6 +88,11 @@ pub struct ServeArgs {
     #[arg(value_parser = time_limit)]
     max_timeout: Duration,
 
+    /// How often a long search is saved, so that it can go on after a restart
+    #[arg(long, value_name = "TIME", env = "RACEWALK_CHECKPOINT_EVERY", default_value = "5m", help_heading = "Store")]
+    #[arg(value_parser = time_limit)]
+    checkpoint_every: Duration,
+
     /// How long a finished job is kept
     #[arg(long, value_name = "TIME", env = "RACEWALK_KEEP", default_value = "30days", help_heading = "Store")]
     #[arg(value_parser = time_limit)]
@@ -154,6 +159,8 @@ impl ServeArgs {
         Ok(Config {
             workers: Workers::Processes(this_program()?),
             lanes: Lane::divide(memory, cores, self.long_jobs.into(), self.short_time),
+            shelters: (database.as_ref())
+                .map(|file| Shelters { folder: file.with_file_name("checkpoints"), period: self.checkpoint_every }),
             database,
             database_bytes: self.store_size,
             quotas: Quotas {

@@ -3,8 +3,8 @@
 use racewalk_proto::v1::result_part::Kind as Part;
 use racewalk_proto::v1::{self, outcome};
 use racewalk_report::{
-    Arrow, Check, Coverage, Cycle, Diagnostic, Error, Graph, Idle, Interleavings, Node, Phase, Place, Progress, Readiness,
-    Reduction, Report, Role, Setting, Severity, Spread, Unreached, Verdict,
+    Arrow, Check, Coverage, Cycle, Diagnostic, Error, Graph, Idle, Interleavings, Node, Phase, Place, Progress,
+    Readiness, Reduction, Report, Role, Setting, Severity, Spread, Unreached, Verdict,
 };
 
 use super::fit::{list, text};

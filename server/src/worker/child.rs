@@ -2,17 +2,19 @@
 
 use std::io::{self, Read, Write};
 use std::process::{self, ExitCode};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 use prost::Message;
 use prost::bytes::Bytes;
+use racewalk_check::{Checkpointing, Disk, Opening};
 use racewalk_report::Control;
 
-use super::pipe::{Note, Order, frame};
-use super::sandbox;
+use super::pipe::{Note, Order, Shelter, frame};
 use super::thread::{self, News};
-use crate::Fault;
+use super::{Engine, sandbox};
 use crate::result::JobResult;
+use crate::{Fault, lock};
 
 /// Runs the one job that a daemon writes to standard input. It ends at once if the daemon goes away.
 pub fn work() -> ExitCode {
@@ -33,9 +35,20 @@ fn begin(control: Control) -> Result<(), Fault> {
     let mut encoded = vec![0; u32::from_be_bytes(length) as usize];
     io::stdin().read_exact(&mut encoded)?;
     let order = Order::decode(Bytes::from(encoded))?;
+    let mut files = Vec::new();
+    let open = |Shelter { folder, period_millis }: &Shelter| {
+        let (opening, period) = (Opening::Unattended, Duration::from_millis(*period_millis));
+        Disk::open(&Checkpointing { folder: folder.into(), opening, period }, |file| files.push(sandbox::handle(file)))
+            .ok()
+    };
+    // Without its files a job still runs, only with nothing to fall back on.
+    let disk = Mutex::new(order.shelter.as_ref().and_then(open));
     // Before anything looks at what the user sent.
-    sandbox::enter(&order.limits)?;
-    thread::start(Arc::new(racewalk_check::run), order, control, tell)?;
+    sandbox::enter(&order.limits, &files)?;
+    let engine: Engine = Arc::new(move |job, control, progress| {
+        racewalk_check::run_on(lock(&disk).take().unwrap_or_else(Disk::none), job, control, progress)
+    });
+    thread::start(engine, order, control, tell)?;
     Ok(())
 }
 

@@ -13,7 +13,7 @@ use std::sync::Arc;
 use racewalk_report::{Control, Job, Outcome, Progress, Reason};
 
 pub use self::child::work;
-pub use self::pipe::Order;
+pub use self::pipe::{Order, Shelter};
 use crate::job::JobHandle;
 use crate::result::JobResult;
 use crate::schedule::Grant;

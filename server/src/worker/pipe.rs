@@ -19,6 +19,19 @@ pub struct Order {
     /// Whether the model is only to be read.
     #[prost(bool, tag = "3")]
     pub analyze: bool,
+    /// Where it may keep a checkpoint.
+    #[prost(message, optional, tag = "4")]
+    pub shelter: Option<Shelter>,
+}
+
+/// A folder that is one job's alone.
+#[derive(Message)]
+pub struct Shelter {
+    #[prost(string, tag = "1")]
+    pub folder: String,
+    /// How often a search is saved there.
+    #[prost(uint64, tag = "2")]
+    pub period_millis: u64,
 }
 
 /// News from a worker. It has one of `progress`, `chunk` and `outcome`, and the one with the outcome is the last.

@@ -6,6 +6,7 @@ mod back_ends;
 mod generate;
 mod liveness;
 mod looping;
+mod memo;
 mod reduction;
 mod slow;
 mod spin;
@@ -87,6 +88,11 @@ fn run(usual_seeds: Range<u64>, generate: fn(u64) -> text::Text, compare: impl F
 #[test]
 fn compiled_code_agrees_with_the_interpreter() {
     assert!(run(0..400, generate::model, back_ends::compare) >= 300, "too few of the models are valid");
+}
+
+#[test]
+fn a_memo_changes_no_result() {
+    assert!(run(0..400, generate::model, memo::compare) >= 250, "too few of the models are valid");
 }
 
 #[test]

@@ -151,6 +151,10 @@ impl Scratch {
         self.reached_sites[site.index()] != 0
     }
 
+    pub(crate) fn mark_reached(&mut self, site: SiteId) {
+        self.reached_sites[site.index()] = 1;
+    }
+
     pub(crate) fn take_unseated(&mut self) -> Option<(usize, ProcTypeId)> {
         self.unseated.take()
     }

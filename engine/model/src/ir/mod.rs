@@ -81,7 +81,7 @@ pub struct Site {
 macro_rules! table_index {
     ($(#[$doc:meta])* $id:ident, $table:ident, $item:ty) => {
         $(#[$doc])*
-        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
         pub struct $id(pub u32);
 
         impl $id {

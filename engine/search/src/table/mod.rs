@@ -128,6 +128,11 @@ impl<W: Word, Words: Deref<Target = [W]>> Table<W, Words> {
         self.homeless.lock().expect("no holder panics").iter().flatten().copied().collect()
     }
 
+    /// Takes back what [`homeless`](Self::homeless) has given.
+    pub fn restore_homeless(&mut self, keys: &[u64]) {
+        self.homeless = Mutex::new(keys.chunks(self.shape.keys.width).map(<[u64]>::to_vec).collect());
+    }
+
     /// Asks for the right to add this many keys.
     pub fn reserve(&self, keys: u64) -> bool {
         self.reserved.0.add(keys) + keys <= self.limit

@@ -1,11 +1,14 @@
 //! The visited set: a table of keys and the codec that makes them, both of which grow by themselves.
 
+mod saved;
+
 use std::ops::{Range, RangeInclusive};
 use std::sync::atomic::AtomicU64;
 use std::sync::{Arc, Mutex};
 
 use rayon::prelude::*;
 
+pub use self::saved::VisitedOutline;
 use crate::codec::{Codec, Recoder};
 use crate::cpu::Cpu;
 use crate::pages::{CAN_DISCARD, HUGE_PAGE, Pages};
@@ -147,7 +150,7 @@ impl Visited {
         states - self.retired.len() as u64
     }
 
-    fn bytes(&self) -> usize {
+    pub fn bytes(&self) -> usize {
         self.table.words().len() * 8
     }
 

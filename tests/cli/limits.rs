@@ -22,6 +22,16 @@ fn reaching_a_limit_is_incomplete() {
 }
 
 #[test]
+fn a_hunt_without_an_error_is_incomplete_and_tells_its_coverage() {
+    let folder = Folder::with_model(SOUND);
+    let report = folder.check("--json --hunt --seed 7 m.pml").json(3);
+    let (check, coverage) = (&report["checks"][0], &report["checks"][0]["coverage"]);
+    assert_eq!((&report["reason"], &coverage["estimated_states"]), (&"lossy".into(), &check["states"]));
+    assert_eq!(coverage["at_most"], 1.0);
+    folder.check("--hunt m.pml").says(3, &["not proved", "coverage: at most about 100%"]);
+}
+
+#[test]
 fn a_later_option_overrides_an_earlier_one() {
     let folder = Folder::with_model(SOUND);
     folder.check("--json --threads 1 m.pml --threads 0").json(2);

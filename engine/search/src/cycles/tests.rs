@@ -16,7 +16,7 @@ type Edge = (u64, Duties);
 #[derive(Clone, Copy)]
 struct Drawn<F>(F);
 
-impl<F: Fn(u64) -> Vec<Edge> + Sync> StateSpace for Drawn<F> {
+impl<F: Fn(u64) -> Vec<Edge> + Send + Sync> StateSpace for Drawn<F> {
     type Scratch = (Vec<u64>, Vec<usize>, Vec<Duties>);
 
     fn words(&self) -> usize {
@@ -54,7 +54,7 @@ impl<F: Fn(u64) -> Vec<Edge> + Sync> StateSpace for Drawn<F> {
     fn widen(&mut self, _: &mut Self::Scratch) {}
 }
 
-impl<F: Fn(u64) -> Vec<Edge> + Sync> Followed for Drawn<F> {
+impl<F: Fn(u64) -> Vec<Edge> + Send + Sync> Followed for Drawn<F> {
     fn zone(&self, _: &[u64]) -> Option<Zone> {
         Some(Zone { id: 0, accepting: true })
     }

@@ -149,7 +149,11 @@ impl<'a> Party<'a> {
         let seed = self.how.seed.rotate_left(8) ^ u64::from(doublings);
         let mut plan = Plan::new(space, seed, among_equals, LEAST_EFFORT << doublings, self.bytes);
         plan.horizon = self.settings.depth.map_or(usize::MAX, |depth| depth as usize);
-        let team = (among_equals + u64::from(doublings)) as usize % 2;
+        // Walks in a fixed order retrace each other's steps, which says nothing about the size of the space.
+        let team = match plan.order {
+            Order::Forward | Order::Backward => 0,
+            Order::Random | Order::Ranked(_) => (among_equals + u64::from(doublings)) as usize % 2,
+        };
 
         let (mut fewest, mut most) = (u64::MAX, 0);
         for _ in 0..=CONFIRMATIONS {

@@ -82,7 +82,7 @@ impl<'a> Tracer<'a> {
         self.note(&found);
         let interpreter = self.interpreter;
         // Without its dead variables a loop can come round billions of times sooner.
-        let endless = found.faults.keys().any(|fault| fault.kind() == ErrorKind::EndlessAtomic);
+        let endless = all_faults(&found).any(|fault| fault.kind() == ErrorKind::EndlessAtomic);
         let shortest = reduced.has_every_step() && !endless;
         if !self.wanted.is_empty() && !self.options.quick_traces && !endless && !shortest {
             let identify = self.identifier();
@@ -127,7 +127,7 @@ impl<'a> Tracer<'a> {
     }
 
     fn note<S: StateSpace>(&mut self, found: &Exploration<S>) {
-        for &fault in found.faults.keys().chain(found.deep.iter().flat_map(|deep| &deep.faults)) {
+        for fault in all_faults(found) {
             if let Some(identity) = self.identifier()(fault) {
                 self.wanted.entry(identity).or_insert(fault);
             }
@@ -182,4 +182,8 @@ impl<'a> Tracer<'a> {
         }
         Ok(())
     }
+}
+
+fn all_faults<S: StateSpace>(found: &Exploration<S>) -> impl Iterator<Item = Fault> {
+    found.faults.keys().chain(found.deep.iter().flat_map(|deep| &deep.faults)).copied()
 }

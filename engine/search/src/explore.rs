@@ -25,9 +25,8 @@ pub struct Settings<'a> {
     pub depth: Option<u64>,
     /// Stop once there are more states than this.
     pub max_states: Option<u64>,
-    /// After this much effort, again whenever it has doubled, and if memory runs out,
-    /// look for a [`DeepError`] that is sought. A unit is
-    /// about two nanoseconds of one core.
+    /// After this much effort, again whenever it has doubled, and if memory runs out, look for a [`DeepError`] that is
+    /// sought. A unit is about two nanoseconds of one core.
     pub patience: Option<u64>,
     /// Stop before a level once more states than this have been expanded, as at the limit on states.
     pub max_expanded: Option<u64>,

@@ -102,6 +102,7 @@ fn a_property_is_wrong_only_if_no_model_can_be_checked_with_it() {
     folder.run("batch more --never y").says(2, &["no model can be checked with `never y`"]);
     folder.run("batch more --threads 0").says(2, &["from 1 to 1024"]);
     folder.run("batch more/c.pml more/d.als").says(1, &["1 of 2", "`alloy` is not supported"]);
+    Folder::with_model("init { z++ }").run("batch m.pml --never y").says(1, &["0 of 1"]);
     Folder::with_model("byte a[N]; init { skip }").run("batch m.pml --sweep N=0..1").says(1, &["1 of 2"]);
 }
 

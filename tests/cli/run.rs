@@ -33,6 +33,7 @@ impl Folder {
         Self::with(&[("m.pml", text)])
     }
 
+    #[cfg(all(feature = "engine", unix))]
     pub fn read(&self, name: &str) -> String {
         fs::read_to_string(self.0.path().join(name)).unwrap()
     }

@@ -1,7 +1,7 @@
 //! Telling a mistake in a batch's macros and properties from one in a model.
 //!
 //! A name that one model lacks is that model's fault, and the batch goes on. If no model can be checked with a macro or a
-//! property, and some are rejected for its text, then that is what is wrong.
+//! property, and some are rejected only for such text, then that is what is wrong.
 
 use std::io;
 
@@ -40,9 +40,10 @@ fn subjects(case: &Case) -> Vec<Subject> {
     properties.chain(case.model().defines().into_iter().map(|define| Subject::Macro(define.name))).collect()
 }
 
+/// There are none if the model has an error of its own, of which the others may come.
 pub fn doubts(case: &Case, report: &Report) -> Vec<Doubt> {
     let doubt = |problem: &v1::Diagnostic| {
-        let subject = match problem.place.as_ref()?.setting? {
+        let subject = match problem.place.as_ref().filter(|_| problem.code != SEALED)?.setting? {
             Setting::Property(position) => position as usize,
             Setting::Define(position) => case.settings.options.properties.len() + position as usize,
         };
@@ -50,7 +51,7 @@ pub fn doubts(case: &Case, report: &Report) -> Vec<Doubt> {
         Some(Doubt { subject, code, message, help })
     };
     let errors = report.diagnostics.iter().filter(|problem| problem.severity() == v1::Severity::Error);
-    errors.filter(|problem| problem.code != SEALED).filter_map(doubt).collect()
+    errors.map(doubt).collect::<Option<_>>().unwrap_or_default()
 }
 
 /// The same text in two places of a manifest is two suspects.

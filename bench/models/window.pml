@@ -3,10 +3,13 @@
 #ifndef WINDOW
 #define WINDOW 3
 #endif
+#ifndef ACKS
+#define ACKS WINDOW
+#endif
 #define MODULUS (WINDOW + 1)
 
 chan data = [WINDOW] of { byte };
-chan acks = [WINDOW] of { byte };
+chan acks = [ACKS] of { byte };
 byte sent_upto, delivered;
 
 active proctype sender() {

@@ -38,8 +38,11 @@ pub fn check(
     let Decision { mut check, met_zone } =
         Question { session, model, property, fair }.decide(session.bounds(), diagnostics)?;
 
-    if let Some(cycle) =
-        check.errors.first_mut().and_then(|error| error.cycle.as_mut()).filter(|cycle| !cycle.is_fair())
+    if let Some(cycle) = check
+        .errors
+        .first_mut()
+        .and_then(|error| error.cycle.as_mut())
+        .filter(|cycle| !cycle.is_fair() && !session.job.options.quick_traces)
     {
         let most =
             COMMENT_STATES.max(COMMENT_FACTOR * check.states).min(session.job.limits.max_states.unwrap_or(u64::MAX));

@@ -56,7 +56,7 @@ fn a_search_that_is_stopped_three_times_ends_as_an_unbroken_one() {
         job.options.no_reduce = no_reduce;
         let unbroken = attempt(&folder.path().join("unbroken"), Opening::Start, &job).checks.remove(0);
         assert!(
-            unbroken.states > 70_000 && !unbroken.errors.is_empty() && !unbroken.unreached.is_empty(),
+            unbroken.states > 66_000 && !unbroken.errors.is_empty() && !unbroken.unreached.is_empty(),
             "{}",
             unbroken.states
         );

@@ -144,6 +144,7 @@ impl Reduced<'_> {
             event(Event::Passes(&origin, current));
             let in_cycle = depth > UNSUSPECTED_STEPS
                 && lasso.closes((depth - UNSUSPECTED_STEPS) as u64, |mark| mark == current, || current.clone());
+            cache.begin_state();
             processes.clear();
             processes.extend(compiled.processes(current).filter(|_| self.independence.is_some()));
             for (pid, &(id, location)) in processes.iter().enumerate().rev() {

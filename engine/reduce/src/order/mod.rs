@@ -66,6 +66,15 @@ pub struct Cache {
     locations: usize,
     /// By pid, the entry that was used last. It is nearly always right again.
     recent: Vec<Option<Recent>>,
+    /// Counts the states that have been looked at.
+    state: u64,
+}
+
+impl Cache {
+    /// Says that the tests to come are about another state.
+    pub fn begin_state(&mut self) {
+        self.state += 1;
+    }
 }
 
 #[derive(Clone)]
@@ -74,6 +83,8 @@ struct Recent {
     /// The bytes that it depends on, each with its offset in a vector.
     bytes: Vec<(usize, u8)>,
     footprints: Arc<Footprints>,
+    /// The last state in which it was found to be right.
+    confirmed: u64,
 }
 
 impl<'a> Independence<'a> {
@@ -148,12 +159,16 @@ impl<'a> Independence<'a> {
     #[inline(always)]
     fn footprints<'c>(&self, cache: &'c mut Cache, scene: Scene, pid: usize, id: ProcTypeId) -> &'c Footprints {
         let vector: &[u8] = bytemuck::cast_slice(scene.vector);
-        let is_right =
-            |recent: &Recent| recent.proc_type == id && recent.bytes.iter().all(|&(at, byte)| vector[at] == byte);
+        let is_right = |recent: &Recent| {
+            recent.confirmed == cache.state
+                || recent.proc_type == id && recent.bytes.iter().all(|&(at, byte)| vector[at] == byte)
+        };
         if !cache.recent.get(pid).is_some_and(|recent| recent.as_ref().is_some_and(is_right)) {
             self.look_up(cache, scene, pid, id);
         }
-        &cache.recent[pid].as_ref().expect("it has just been set").footprints
+        let recent = cache.recent[pid].as_mut().expect("it has just been set");
+        recent.confirmed = cache.state;
+        &recent.footprints
     }
 
     #[cold]
@@ -174,6 +189,6 @@ impl<'a> Independence<'a> {
         let key = (id, known_pid, bytes.iter().map(|&(_, byte)| byte).collect());
         let footprints = cache.all.entry(key).or_insert_with(work_out).clone();
         cache.recent.resize(cache.recent.len().max(pid + 1), None);
-        cache.recent[pid] = Some(Recent { proc_type: id, bytes, footprints });
+        cache.recent[pid] = Some(Recent { proc_type: id, bytes, footprints, confirmed: 0 });
     }
 }

@@ -41,6 +41,10 @@ const FIXED_EFFORT: u64 = 16;
 const WALK_EFFORT: u64 = 1 << 22;
 const FEWEST_WALKS: u64 = 8;
 const MOST_WALKS: u64 = 256;
+/// A step in a wide state is dear, so these plain walks get half of the effort on top, but each no more than that. On many
+/// cores the others wait for them.
+const LONG_WALKS: [u64; 3] = [0, 2, 3];
+const LONG_EFFORT: u64 = 1 << 29;
 /// The most memory of a probe's walk, in bytes and as a part of the limit.
 const WALK_BYTES: u64 = 32 << 20;
 const WALK_MEMORY_SHARE: u64 = 32;
@@ -114,9 +118,12 @@ pub fn share_out<S: StateSpace, R: Send>(
     monitor: &Monitor,
     walk: impl Fn(Plan, &dyn Fn() -> bool) -> Result<Option<R>, Reason> + Sync,
 ) -> Result<Option<R>, Reason> {
-    let walks = (effort / WALK_EFFORT).clamp(FEWEST_WALKS, MOST_WALKS);
+    let long = (effort / 2 / LONG_WALKS.len() as u64).min(LONG_EFFORT);
+    let rest = effort - long * LONG_WALKS.len() as u64;
+    let walks = (rest / WALK_EFFORT).clamp(FEWEST_WALKS, MOST_WALKS);
+    let share = |number: u64| rest / walks + if LONG_WALKS.contains(&number) { long } else { 0 };
     let bytes = WALK_BYTES.min(monitor.budget.limit() / WALK_MEMORY_SHARE);
-    let plan = |number| Plan::new(space, effort, number, effort / walks, bytes).no_deeper_than(DEEPEST);
+    let plan = |number| Plan::new(space, effort, number, share(number), bytes).no_deeper_than(DEEPEST);
     let at_once = (monitor.budget.room() / plan(0).bytes() as u64) as usize;
     match swarm::first(0..walks, at_once, |number, is_wanted| walk(plan(number), is_wanted)) {
         // The search itself may still fit.

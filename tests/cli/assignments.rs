@@ -57,7 +57,7 @@ fn the_right_answer_passes_and_each_wrong_one_fails_with_its_reason() {
         assert_eq!(folder.read(&format!("out/{file}")), folder.read(&format!("mutex/{name}.pml")));
     }
     assert!(rows[2].contains(".pml\",\"verified\",\"violated\",\"verified\""), "{sheet}");
-    assert_eq!(rows[6..], [format!("\"zero\",\"missing\",0{}", ",\"\"".repeat(9))]);
+    assert_eq!(rows[6..], [format!("\"zero\",\"missing\",0{}", ",\"\"".repeat(10))]);
     daemon.run(&folder, "admin export mutex out").says(2, &["cannot make the new folder"]);
 }
 
@@ -69,7 +69,10 @@ fn a_student_sees_the_trace_and_tries_again() {
     run("assignments").says(0, &["mutex: within 100,000 states, on weakly fair runs", "always INSIDE <= 1"]);
     let report = run("hand-in mutex mutex/racy.pml --json").json(1);
     assert!(report["checks"][1]["errors"][0]["trace"].as_array().is_some_and(|steps| !steps.is_empty()));
-    run("hand-in mutex own/m.pml").says(0, &["Attempt 2 at mutex: passed"]);
+    let receipt = run("hand-in mutex own/m.pml");
+    receipt.says(0, &["Attempt 2 at mutex: passed"]);
+    let time = receipt.stderr.split_once("Handed in at ").unwrap().1.split(',').next().unwrap();
+    daemon.run(&folder, &format!("admin marks mutex --until {time}")).says(0, &["passed"]);
     run("hand-ins mutex").says(0, &["failed", "passed"]);
     let own: Value = serde_json::from_str(&run("hand-ins mutex --json").stdout).unwrap();
     assert_eq!(run(&format!("result --json {}", own["hand_ins"][0]["job"].as_str().unwrap())).json(1), report);
@@ -91,6 +94,11 @@ fn a_student_cannot_change_the_terms() {
     let tricks = [
         (format!("{RACY}\n#undef INSIDE\n#define INSIDE 1"), 2, "`INSIDE` is set for this check"),
         (format!("{RACY}\n#define critical parked"), 2, "may not make that a macro"),
+        (
+            "bool locked; active [N] proctype user() { trying: end: atomic { !locked -> locked = true }; critical: end2: false; goto trying }".to_owned(),
+            1,
+            "INSIDE == 1 leads to INSIDE == 0",
+        ),
         (RACY.replace("[N]", "[1]"), 2, "is never a `user`"),
         (
             format!("{RACY}\nltl safety {{ [] true }}\n/* racewalk: always true */"),
@@ -128,7 +136,8 @@ fn an_assignment_with_a_mistake_is_not_set() {
         (format!("{sample}\nalways = ['locked']"), 2, ["a.toml:3", "cannot have `always`"]),
         (format!("[shared]\nalways = ['insde < 2']\n{sample}"), 2, ["a.toml:2", "did you mean `inside`"]),
         (format!("[shared]\nalways = ['inside < 1']\n{sample}"), 1, ["0 of 1 as expected", "has not been set"]),
-        ("[shared]\nfair = true".to_owned(), 2, ["no [[model]]", "needs a property"]),
+        ("[shared]\nalways = ['inside <= ']".to_owned(), 2, ["a.toml", "needs a [[model]]"]),
+        (format!("[shared]\nfair = true\n{sample}"), 2, ["1 of 1 as expected", "needs a property"]),
     ] {
         std::fs::write(folder.0.path().join("a.toml"), manifest).unwrap();
         daemon.run(&folder, "admin assign other a.toml").says(status, &told);

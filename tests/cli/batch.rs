@@ -60,6 +60,13 @@ fn a_variant_must_fail_for_the_right_reason() {
 }
 
 #[test]
+fn a_check_that_is_only_unproved_has_not_failed() {
+    let model = "byte n, a[1]; active [2] proctype p() { do :: d_step { a[n] = 0; n++ }; n-- od }";
+    let manifest = "[[model]]\npath = 'm.pml'\nsafety = true\nalways = ['n <= 1']\nexpect-check = 'always n <= 1'";
+    Folder::with(&[("m.pml", model), ("b.toml", manifest)]).run("batch b.toml").says(1, &["array_index"]);
+}
+
+#[test]
 fn a_mistake_in_a_manifest_has_its_line() {
     for (mistake, cause) in [
         ("expekt = 'violated'", "unknown field `expekt`"),

@@ -46,13 +46,15 @@ pub async fn rehearse(
     let mut samples = Gathering::new(&service.capabilities);
     samples.add_manifest(&manifest, &Settings { limits, is_sealed: true, ..Settings::default() })?;
     let samples = samples.finish();
-    if samples.is_empty() {
-        eprintln!("The manifest has no [[model]], so nothing has tried its properties.");
-    } else {
-        let status = service.judge(&samples, Journal::open(None, &[path.to_owned()])?, &ReportArgs::default()).await?;
-        if status != ExitCode::SUCCESS {
-            return Ok(Err(status));
-        }
+    if samples.iter().all(|sample| sample.settings.expectation.is_rejection()) {
+        // A mistake in a property would fail every student, and the terms are fixed by the first hand-in.
+        return Err(
+            manifest.refuse(0..0, "an assignment needs a [[model]] that is not rejected, to try its properties on")
+        );
+    }
+    let status = service.judge(&samples, Journal::open(None, &[path.to_owned()])?, &ReportArgs::default()).await?;
+    if status != ExitCode::SUCCESS {
+        return Ok(Err(status));
     }
     let v1::Options { properties, fair, .. } = options;
     Ok(Ok(v1::Assignment { name, language: String::new(), defines, properties, fair, max_states }))

@@ -47,6 +47,10 @@ impl Expectation {
         Self { verdict: self.verdict, check: self.check.or(wider.check), kind: self.kind.or(wider.kind) }
     }
 
+    pub fn is_rejection(&self) -> bool {
+        self.verdict == Some(Expected::Rejected)
+    }
+
     /// Refuses a kind that no result with the expected verdict can have.
     pub fn check_kind(&self, service: &v1::Capabilities) -> Result<(), String> {
         let Some(kind) = &self.kind else { return Ok(()) };
@@ -66,7 +70,9 @@ impl Expectation {
     /// Why a result is not as expected, if it is not.
     pub fn complaint(&self, row: &Row) -> Option<String> {
         let fits = |finding: &Finding| {
-            self.check.iter().all(|check| *check == finding.check) && self.kind.iter().all(|kind| *kind == finding.kind)
+            finding.is_unproved == (self.verdict == Some(Expected::Incomplete))
+                && self.check.iter().all(|check| *check == finding.check)
+                && self.kind.iter().all(|kind| *kind == finding.kind)
         };
         // A file that has been renamed must not pass for one that is rejected on purpose.
         let is_missing = self.kind.is_none() && row.findings.iter().any(|finding| finding.kind == files::UNREADABLE);

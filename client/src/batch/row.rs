@@ -34,23 +34,29 @@ pub struct Finding {
     pub file: String,
     /// 0 if it is in no file.
     pub line: u32,
+    /// Its check is incomplete, and has not failed.
+    pub is_unproved: bool,
 }
 
 impl Finding {
     fn new(check: &str, kind: &str, message: &str, place: Option<&v1::Place>) -> Self {
         let in_file = place.filter(|place| place.setting.is_none());
         let (file, line) = in_file.map(|place| (place.file.clone(), place.line)).unwrap_or_default();
-        Self { check: check.to_owned(), kind: kind.to_owned(), message: message.to_owned(), file, line }
+        Self {
+            check: check.to_owned(),
+            kind: kind.to_owned(),
+            message: message.to_owned(),
+            file,
+            line,
+            is_unproved: false,
+        }
     }
 
     fn of_check(Check { summary, errors, .. }: &Check) -> Vec<Self> {
         if errors.is_empty() && summary.verdict() != v1::Verdict::Verified {
-            return vec![Self::new(
-                &summary.name,
-                summary.reason.as_deref().unwrap_or(UNREACHABLE),
-                &summary.finding,
-                None,
-            )];
+            let finding =
+                Self::new(&summary.name, summary.reason.as_deref().unwrap_or(UNREACHABLE), &summary.finding, None);
+            return vec![Self { is_unproved: summary.verdict() == v1::Verdict::Incomplete, ..finding }];
         }
         let of_error = |error: &v1::Error| Self::new(&summary.name, &error.kind, &error.message, error.place.as_ref());
         errors.iter().map(|found| of_error(&found.error)).collect()

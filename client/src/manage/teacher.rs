@@ -107,7 +107,9 @@ pub async fn unassign(
 
 impl Selection {
     async fn fetch(&self, classroom: &Classroom) -> Result<Vec<v1::StudentMark>, Failure> {
-        let request = v1::ListMarksRequest { assignment: self.assignment.clone(), until: self.until.map(Into::into) };
+        // A receipt shows whole seconds, so all of the last one counts.
+        let until = self.until.map(|until| prost_types::Timestamp { nanos: 999_999_999, ..until.into() });
+        let request = v1::ListMarksRequest { assignment: self.assignment.clone(), until };
         Ok(all_of(async || classroom.clone().list_marks(request.clone()).await).await?)
     }
 }

@@ -33,6 +33,7 @@ pub fn search<'p>(mut reduced: Reduced<'p>, settings: Settings, monitor: &Monito
     let winner = Mutex::new(None);
     let rival = |effort: u64| attempt(Some(effort)).map(|won| *winner.lock().expect("no holder panics") = Some(won));
     let found = explore(&mut reduced, Settings { rival: Some(&|effort| rival(effort).is_some()), ..settings }, monitor);
-    let second_try = || (found.limit == Some(Reason::Memory)).then(|| attempt(None)).flatten();
+    let is_wanting = found.limit == Some(Reason::Memory) && !found.answers(settings.sought);
+    let second_try = || is_wanting.then(|| attempt(None)).flatten();
     winner.into_inner().expect("no holder panics").or_else(second_try).unwrap_or((reduced, found))
 }

@@ -146,3 +146,15 @@ fn a_blocked_rival_counts_if_another_process_can_wake_it() {
         active proctype Reader() { assert(x == 0) }";
     assert_eq!(check(model, |job| job.options.stubborn = true).verdict, Verdict::Violated);
 }
+
+#[test]
+fn a_process_that_waits_on_very_many_channels_can_be_woken_by_each() {
+    let others: String = (1..16).map(|channel| format!(":: q[{channel}]?_ ")).collect();
+    let model = format!(
+        "chan q[16] = [1] of {{ bit }}; chan d = [1] of {{ bit }}; bit a[2], g, h;
+        active proctype Sender() {{ h = 1; q[15]!1 }}
+        active proctype Waiter() {{ if :: q[0]?a[len(d)] {others} fi; assert(g == 1 && a[0] + h < 3) }}
+        active proctype Setter() {{ g = 1 }}"
+    );
+    assert_eq!(check(&model, |job| job.options.stubborn = true).verdict, Verdict::Violated);
+}

@@ -66,6 +66,11 @@ pub struct Exploration<S: StateSpace> {
 }
 
 impl<S: StateSpace> Exploration<S> {
+    /// Whether it has found all that it was to stop for.
+    pub fn answers(&self, sought: &[Sought]) -> bool {
+        !sought.is_empty() && unanswered(sought, &self.faults, &self.deep).next().is_none()
+    }
+
     pub(crate) fn not_begun(reason: Reason, budget: &Budget) -> Self {
         Self {
             counts: Counts::default(),
@@ -88,6 +93,7 @@ pub fn explore<S: StateSpace + Clone>(space: &mut S, settings: Settings, monitor
         Err(reason) => return Exploration::not_begun(reason, &monitor.budget),
     };
     let mut deep: Vec<DeepError<S>> = Vec::new();
+    let mut repeats = search.lucky_probes.clone();
     let ended = search.run(settings.depth, |search| {
         if settings.max_effort.is_some_and(|most| search.effort > most)
             || settings.max_expanded.is_some_and(|most| search.expanded() > most)
@@ -106,10 +112,13 @@ pub fn explore<S: StateSpace + Clone>(space: &mut S, settings: Settings, monitor
             return Ok(false);
         }
         let is_open = |deep: &[DeepError<S>]| unanswered(settings.sought, &search.faults, deep).next().is_some();
-        if let Some(unwidened) =
-            unwidened.as_ref().filter(|_| settings.patience.is_some_and(|first| has_passed(first, 2)))
-        {
-            probe(unwidened, search.effort / PROBE_SHARE, settings.sought, &search.faults, &mut deep, monitor)?;
+        let due = settings.patience.is_some_and(|first| has_passed(first, 2)).then_some(search.effort / PROBE_SHARE);
+        for (effort, unwidened) in repeats.drain(..).chain(due).zip(unwidened.iter().cycle()) {
+            let known = deep.len();
+            probe(unwidened, effort, settings.sought, &search.faults, &mut deep, monitor)?;
+            if deep.len() > known && !search.lucky_probes.contains(&effort) {
+                search.lucky_probes.push(effort);
+            }
         }
         Ok(settings.sought.is_empty() || is_open(&deep))
     });

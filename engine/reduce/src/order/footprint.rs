@@ -120,6 +120,10 @@ impl<'a> Analysis<'a> {
                 step.rivals = Access { reads: !0, writes: !0, offers: !0, ..Access::any_use_of(!0) };
                 (wakers, relays) = (step.rivals, true);
             }
+            if step.gates.len() == MOST_GATES {
+                // What a gate that found no room stands for is only in the rivals.
+                wakers |= step.rivals;
+            }
             let listens = self.listens(known, location);
             locations.push(Footprint { future, rivals: step.rivals, wakers, gates: step.gates, listens, relays });
         }

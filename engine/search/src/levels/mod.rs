@@ -85,8 +85,10 @@ pub struct Search<'a, S: StateSpace> {
     past_the_beginning: bool,
     alone: bool,
     vault: Option<&'a Vault>,
-    /// It has been resumed, and part of the current level may be done.
+    /// It has been decided to search the current level, and part of it may be done.
     is_mid_level: bool,
+    /// The efforts of the probes that have found an error. A search that is resumed makes them again.
+    pub lucky_probes: Vec<u64>,
 }
 
 impl<'a, S: StateSpace> Search<'a, S> {
@@ -113,6 +115,7 @@ impl<'a, S: StateSpace> Search<'a, S> {
             earlier_effort: 0,
             vault: settings.vault,
             is_mid_level: false,
+            lucky_probes: Vec::new(),
         };
         search.resume()?;
         Ok(search)
@@ -126,13 +129,16 @@ impl<'a, S: StateSpace> Search<'a, S> {
     ) -> Result<(), Reason> {
         self.monitor.poll()?;
         self.free_memory().map_err(|OutOfMemory| Reason::Memory)?;
-        while std::mem::take(&mut self.is_mid_level) || !self.current.is_empty() && goes_on(self)? {
+        while self.is_mid_level
+            || !self.current.is_empty() && goes_on(self).map_err(|reason| self.reach_limit(&mut None, reason))?
+        {
+            self.is_mid_level = true;
             self.keep_early_history()?;
             if depth == Some(self.counts.depth) {
                 return self.last_level();
             }
             self.level()?;
-            self.earlier_effort = self.effort;
+            (self.is_mid_level, self.earlier_effort) = (false, self.effort);
             self.effort += effort(&*self.space, std::mem::take(&mut self.work));
         }
         Ok(())
@@ -179,7 +185,8 @@ impl<'a, S: StateSpace> Search<'a, S> {
     /// Searches the level at the depth bound. Its states count, but their steps are beyond the bound.
     fn last_level(&mut self) -> Result<(), Reason> {
         let within = self.counts;
-        // A checkpoint from here would count states that are beyond the bound.
+        // A checkpoint from within this level would count states that are beyond the bound.
+        self.reach_limit(&mut None, Reason::Depth);
         self.vault = None;
         let result = self.level();
         let beyond = |fault: &Fault, depth: u64| depth == within.depth && fault.takes_step();

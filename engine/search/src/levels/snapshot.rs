@@ -24,6 +24,9 @@ struct Outline {
     counts: Counts,
     work: u64,
     effort: u64,
+    earlier_effort: u64,
+    is_mid_level: bool,
+    lucky_probes: Vec<u64>,
     faults: Vec<(Fault, u64)>,
     visited: VisitedOutline,
 }
@@ -55,6 +58,9 @@ impl<S: StateSpace> Search<'_, S> {
             counts: self.counts,
             work: self.work,
             effort: self.effort,
+            earlier_effort: self.earlier_effort,
+            is_mid_level: self.is_mid_level,
+            lucky_probes: self.lucky_probes.clone(),
             faults: self.faults.iter().map(|(&fault, &depth)| (fault, depth)).collect(),
             visited: self.visited.outline(),
         };
@@ -99,7 +105,8 @@ impl<S: StateSpace> Search<'_, S> {
         self.visited = restored.map_err(|_| Obstacle::Stopped(Reason::Memory))?;
         (self.counts, self.work, self.effort) = (outline.counts, outline.work, outline.effort);
         self.faults = outline.faults.into_iter().collect();
-        (self.past_the_beginning, self.is_mid_level) = (true, true);
+        (self.earlier_effort, self.lucky_probes) = (outline.earlier_effort, outline.lucky_probes);
+        (self.past_the_beginning, self.is_mid_level) = (true, outline.is_mid_level);
         if self.counts.depth == 0 {
             // The history would take what is left of the first level for all of it.
             self.history.skip();

@@ -11,6 +11,7 @@ mod reduction;
 mod slow;
 mod spin;
 mod text;
+mod waiting;
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -98,6 +99,11 @@ fn a_memo_changes_no_result() {
 #[test]
 fn reduction_keeps_every_error() {
     assert!(run(0..500, generate::model, reduction::compare) >= 100, "too few of the models are reduced by half");
+}
+
+#[test]
+fn stubborn_sets_keep_every_error() {
+    assert!(run(0..500, waiting::model, reduction::compare) >= 50, "too few of the models are reduced by half");
 }
 
 #[test]

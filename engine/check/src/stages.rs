@@ -72,7 +72,7 @@ pub fn try_out<'p>(
     monitor: &Monitor,
 ) -> Option<Exploration<Reduced<'p>>> {
     let mut states = FIRST_TRIAL;
-    for thorough in [false, true] {
+    for is_second in [false, true] {
         if !reduced.reorders() || settings.max_states.is_some_and(|most| most <= states) {
             break;
         }
@@ -88,7 +88,13 @@ pub fn try_out<'p>(
             // It has had all the effort that there is, and says nothing of what is worth testing.
             return Some(found);
         }
-        let tests = reduced.learn(&found.scratches[0], found.counts.transitions, thorough);
+        let tests = Reduced::failed_tests(&found.scratches[0]);
+        // A second trial that could afford hardly more states would show nothing new.
+        let is_last = is_second || tests * (SECOND_TRIAL.start() / FIRST_TRIAL) >= TRIAL_TESTS;
+        reduced.learn(&found.scratches[0], found.counts.transitions, is_last);
+        if is_last {
+            break;
+        }
         states = (states * TRIAL_TESTS / tests.max(1)).clamp(*SECOND_TRIAL.start(), *SECOND_TRIAL.end());
     }
     None

@@ -131,7 +131,11 @@ fn stubborn_sets_take_over_where_they_save_time() {
     let large = check(&conversations(12, 8), |_| {});
     assert_eq!((large.verdict, off_because(&large, "stubborn_sets")), (Verdict::Verified, None));
     assert!(large.states < 100, "{large:?}");
-    assert_eq!(check(&conversations(12, 9), |_| {}).errors[0].kind, ErrorKind::Assertion);
+    assert_eq!(
+        check(&conversations(12, 9), |job| (job.options.stubborn, job.options.quick_traces) = (true, true)).errors[0]
+            .kind,
+        ErrorKind::Assertion
+    );
 }
 
 #[test]

@@ -94,8 +94,7 @@ impl Reduced<'_> {
 
     /// Stops testing where that has only cost time in a trial search, which had this scratch space alone and followed
     /// this many transitions. Testing less is always sound. Only a `thorough` trial shows that a test seldom succeeds.
-    /// It gives the number of tests that have failed.
-    pub fn learn(&mut self, scratch: &Scratch, transitions: u64, thorough: bool) -> u64 {
+    pub fn learn(&mut self, scratch: &Scratch, transitions: u64, thorough: bool) {
         let experiences = || scratch.settling.experience.iter();
         for (promising, experience) in self.promising.iter_mut().zip(experiences()) {
             *promising &=
@@ -113,7 +112,11 @@ impl Reduced<'_> {
             self.independence = None;
         }
         self.is_stubborn &= !thorough || scratch.settling.stubborn_steps * WORTHWHILE_ODDS >= transitions;
-        experiences().map(|experience| experience.failures).sum()
+    }
+
+    /// How many tests have failed with this scratch space.
+    pub fn failed_tests(scratch: &Scratch) -> u64 {
+        scratch.settling.experience.iter().map(|experience| experience.failures).sum()
     }
 
     /// False if settling would surely leave a successor as it is.

@@ -9,8 +9,9 @@ use crate::levels::Search;
 use crate::probe::{DeepError, PROBE_SHARE, probe, unanswered};
 use crate::{Budget, Counts, History, Monitor, Vault};
 
-/// The effort at which a rival first gets its turn, and by what factor that grows.
-const FIRST_RIVALRY: u64 = 1 << 27;
+/// The effort at which a rival first gets its turn, and by what factor that grows. Any sooner, its share would not pay for
+/// the trial searches that it begins with.
+const FIRST_RIVALRY: u64 = 1 << 29;
 const RIVALRY_GROWTH: u64 = 8;
 
 /// A test for the errors that answer one question.

@@ -83,7 +83,16 @@ fn help<W: Word>(migration: &Migration<W, Vec<W>>, to: &Table<W, Vec<W>>) -> Vec
 fn model(preemptions: Option<usize>, test: impl Fn() + Send + Sync + 'static) {
     let mut builder = loom::model::Builder::new();
     builder.preemption_bound = preemptions;
-    builder.check(test);
+    let test = std::sync::Arc::new(test);
+    builder.check(move || {
+        let test = test.clone();
+        spawn(move || test()).join().unwrap();
+    });
+}
+
+/// Unoptimised, an insertion needs more stack than loom's threads have by default.
+fn spawn<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> loom::thread::JoinHandle<T> {
+    loom::thread::Builder::new().stack_size(1 << 15).spawn(work).unwrap()
 }
 
 type LoomWord = loom::sync::atomic::AtomicU64;
@@ -97,7 +106,7 @@ fn loom_racing_insertions_agree_on_one_winner() {
     for (buckets, width, batches) in cases {
         model(Some(3), move || {
             let table = Arc::new(table::<LoomWord>(buckets, width, 2));
-            let other = loom::thread::spawn({
+            let other = spawn({
                 let table = table.clone();
                 move || insert(&table, batches[1])
             });
@@ -115,7 +124,7 @@ fn loom_growth_keeps_every_key_once() {
     model(Some(2), || {
         let round = |table: &Arc<Table<LoomWord, Vec<LoomWord>>>, [mut own, mut others]: [Vec<Vec<u64>>; 2]| {
             let shared = table.clone();
-            let other = loom::thread::spawn(move || (insert_until_full(&shared, &mut others), others));
+            let other = spawn(move || (insert_until_full(&shared, &mut others), others));
             let fresh = insert_until_full(table, &mut own);
             let (more, others) = other.join().unwrap();
             ([fresh, more].concat(), [own, others])
@@ -130,7 +139,7 @@ fn loom_growth_keeps_every_key_once() {
         let mut large = table::<LoomWord>(6, WIDTH, 5);
         large.settle(fresh.len() as u64, 5);
         let (large, migration) = (Arc::new(large), Arc::new(Migration::new(small, 5)));
-        let helper = loom::thread::spawn({
+        let helper = spawn({
             let (migration, large) = (migration.clone(), large.clone());
             move || help(&migration, &large)
         });

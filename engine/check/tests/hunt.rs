@@ -36,7 +36,7 @@ fn errors(check: &Check) -> Vec<(ErrorKind, usize)> {
 #[test]
 fn the_radios_bug_is_found_at_its_depth_whatever_the_threads() {
     let on = |threads| {
-        let radio = include_str!("../../../examples/radio.pml");
+        let radio = include_str!("../../../examples/large/radio.pml");
         hunt(radio, |job| (job.options.seed, job.limits.threads) = (5, Some(threads))).remove(0)
     };
     let (one, three) = (on(1), on(3));

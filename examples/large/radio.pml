@@ -1,4 +1,4 @@
-/* A bug that is out of reach of a complete search and of random simulation: racewalk check --hunt examples/radio.pml
+/* A bug that is out of reach of a complete search and of random simulation: racewalk check --hunt examples/large/radio.pml
  *
  * A radio hops between four channels, and logs each packet of an unbroken streak. The log overflows after LOG packets,
  * each of which takes four steps, so no run fails in fewer than 5,000. One wrong channel ends the streak, and the right

@@ -22,8 +22,6 @@ const SETTLING_STEPS: usize = 512;
 const UNTRIED_STEP: usize = 64;
 /// A test that succeeds less often than once in this many times is not worth making.
 const WORTHWHILE_ODDS: u64 = 64;
-/// Where a search could do without, settling must find a step for one successor in this many.
-const ODDS_AGAINST_MEMO: u64 = 5;
 /// The most states that one successor may become, when an independent process has a choice.
 const BRANCHES: usize = 16;
 /// Settling is not checked for a cycle before it has gone this far.
@@ -105,10 +103,8 @@ impl Reduced<'_> {
                 *price = UNTRIED_STEP;
             }
         }
-        // Without any test, a search can remember what processes do, and that is several times as fast.
-        let has_alternative = !self.is_stubborn && self.groups.is_empty() && self.compiled.movers().is_some();
-        let odds = if has_alternative { ODDS_AGAINST_MEMO } else { WORTHWHILE_ODDS };
-        if thorough && experiences().map(|experience| experience.successes).sum::<u64>() * odds < transitions {
+        if thorough && experiences().map(|experience| experience.successes).sum::<u64>() * WORTHWHILE_ODDS < transitions
+        {
             self.independence = None;
         }
         self.is_stubborn &= !thorough || scratch.settling.stubborn_steps * WORTHWHILE_ODDS >= transitions;

@@ -26,7 +26,7 @@ pub struct Reduced<'a> {
     plan: &'a Plan,
     pub(crate) independence: Option<Arc<Independence<'a>>>,
     /// The bytes of each process of each interchangeable set.
-    pub(crate) groups: Vec<Vec<Range<usize>>>,
+    groups: Vec<Vec<Range<usize>>>,
     /// By position, whether a process that stands there is tested for independence.
     pub(crate) promising: Vec<bool>,
     /// By position, how many of a successor's steps one from there takes.

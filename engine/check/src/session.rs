@@ -10,8 +10,6 @@ use crate::{Disk, default_memory};
 
 /// A shortest trace is worth about ten seconds of one core.
 const PATIENCE: u64 = 1 << 32;
-/// The same if any trace will do.
-const HASTE: u64 = 1 << 23;
 
 const MOST_THREADS_PER_CORE: usize = 16;
 /// The least time that tracing gets when the job has a time limit.
@@ -31,15 +29,7 @@ pub struct Session<'a> {
 impl<'a> Session<'a> {
     pub fn start(job: &'a Job, disk: Disk, control: &'a Control, progress: &'a (dyn Fn(Progress) + Sync)) -> Self {
         let budget = Budget::with_disk(job.limits.memory.unwrap_or(u64::MAX).min(default_memory()), disk.spill);
-        Self {
-            job,
-            budget,
-            vault: disk.vault,
-            patience: if job.options.quick_traces { HASTE } else { PATIENCE },
-            control,
-            progress,
-            started: Instant::now(),
-        }
+        Self { job, budget, vault: disk.vault, patience: PATIENCE, control, progress, started: Instant::now() }
     }
 
     pub fn threads(&self) -> usize {

@@ -189,6 +189,7 @@ impl SearchArgs {
             depth: self.depth,
             interleavings: self.interleavings,
             quick_traces: false,
+            told_steps: None,
             hunt: self.hunt,
             seed: self.seed,
             purpose: None,

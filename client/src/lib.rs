@@ -23,6 +23,7 @@ mod saved;
 mod scaling;
 mod show;
 mod spin;
+mod trace;
 
 use std::ffi::OsString;
 use std::fmt::Display;
@@ -40,8 +41,12 @@ pub use scaling::{ScalingArgs, scaling};
 pub use spin::{SpinCommand, spin};
 
 use ask::Asker;
+use racewalk_proto::v1;
 use report::{Failure, Report};
 use saved::Source;
+
+/// A folded trace shows a hundred steps, and a chart 10,000. The explanation looks this far back.
+const TOLD_STEPS: u64 = 25_000;
 
 /// Runs `racewalk check`. `in_process` starts the service that is used when no server is named.
 #[tokio::main(flavor = "current_thread")]
@@ -53,10 +58,11 @@ pub async fn check(args: &CheckArgs, in_process: InProcess) -> ExitCode {
             let message = "a server keeps checkpoints by itself; to keep one on this machine, add --server local";
             return Err(Failure::rejected("bad_option", message));
         }
-        Asker::open(args.model.open()?, &args.server, in_process)
-            .await?
-            .search(args.search.options(), args.search.limits())
-            .await
+        // A checkpoint keeps the traces of finished checks, and may be resumed with other output.
+        let wants_all = args.output.json || args.output.full || args.checkpoints.folder().is_some();
+        let told_steps = (!wants_all).then_some(TOLD_STEPS);
+        let options = v1::Options { told_steps, ..args.search.options() };
+        Asker::open(args.model.open()?, &args.server, in_process).await?.search(options, args.search.limits()).await
     };
     conclude(answer.await, &source, &args.output, show::Ending::Verdict)
 }

@@ -4,6 +4,8 @@ use racewalk_proto::v1;
 use racewalk_proto::v1::result_part::Kind as Part;
 use tonic::{Code, Status};
 
+use crate::trace::Trace;
+
 /// The answer to a job.
 #[derive(Debug)]
 pub struct Report {
@@ -35,23 +37,19 @@ pub struct Check {
 #[derive(Debug)]
 pub struct Counterexample {
     pub error: v1::Error,
-    pub trace: Vec<v1::Step>,
+    pub trace: Trace,
     pub values: Vec<v1::Binding>,
     pub processes: Vec<v1::Standing>,
 }
 
 impl Counterexample {
     fn new(error: v1::Error) -> Self {
-        Self { error, trace: Vec::new(), values: Vec::new(), processes: Vec::new() }
+        Self { error, trace: Trace::default(), values: Vec::new(), processes: Vec::new() }
     }
 
     /// Whether it shows no error.
     pub fn is_example(&self) -> bool {
         matches!(self.error.kind.as_str(), "reached" | "ended" | "paused")
-    }
-
-    pub fn choices(&self) -> impl Iterator<Item = v1::Choice> {
-        self.trace.iter().map(|step| step.choice.unwrap_or_default())
     }
 }
 
@@ -76,7 +74,7 @@ impl Report {
         Self { diagnostics: vec![diagnostic], ..Self::new(answer) }
     }
 
-    /// Returns `None` if the part comes before the check or the error to which it belongs.
+    /// Returns `None` if the part comes before the check or the error to which it belongs, or cannot be read.
     pub fn add(&mut self, part: Part) -> Option<()> {
         match part {
             Part::Outcome(_) => {}
@@ -95,12 +93,8 @@ impl Report {
                     .arrows
                     .push(arrow);
             }
-            Part::Step(mut step) => {
-                // Decoding leaves room for four in each list, and a trace can have a million steps.
-                step.actions.shrink_to_fit();
-                step.actions.iter_mut().for_each(|action| action.changes.shrink_to_fit());
-                self.latest_error()?.trace.push(step);
-            }
+            Part::Step(step) => self.latest_error()?.trace.push(step)?,
+            Part::Untold(steps) => self.latest_error()?.trace.extend_untold(steps),
             Part::Value(value) => self.latest_error()?.values.push(value),
             Part::Process(process) => self.latest_error()?.processes.push(process),
         }

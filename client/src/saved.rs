@@ -77,8 +77,8 @@ impl SavedTrace {
             kind: run.error.kind.clone(),
             message: run.error.message.clone(),
             cycle_start: run.error.cycle.as_ref().map(|cycle| cycle.start),
-            fails: run.choices().last().is_some_and(|choice| choice.fails),
-            steps: run.choices().map(|choice| (choice.pid, choice.way)).collect(),
+            fails: run.trace.choices().next_back().is_some_and(|choice| choice.fails),
+            steps: run.trace.choices().map(|choice| (choice.pid, choice.way)).collect(),
         }
     }
 

@@ -67,3 +67,10 @@ fn messages_and_new_processes_are_shown() {
     let [sent, received] = [0, 1].map(|side| &trace[2]["actions"][side]["transfer"]);
     assert_eq!((&sent["id"], &sent["sends"], &received["id"]), (&2.into(), &true.into(), &2.into()));
 }
+
+#[test]
+fn the_middle_of_a_very_long_trace_is_saved_though_it_is_not_spelt_out() {
+    let folder = Folder::with_model("int i; init { do :: i < 26000 -> i++ :: else -> break od; assert(false) }");
+    folder.check("--save-trace t.json m.pml").says(1, &["52,002 steps", "i = 1 (was 0)", "i = 26000 (was 25999)"]);
+    Ran::of(&mut folder.racewalk("replay --full m.pml t.json")).says(1, &["i = 13000 (was 12999)"]);
+}

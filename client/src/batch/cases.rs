@@ -65,7 +65,8 @@ impl Case {
 
     /// No report shows a trace. But an expected kind is that of the error which `check` would show, the nearest.
     pub fn options(&self) -> v1::Options {
-        v1::Options { quick_traces: self.settings.expectation.kind.is_none(), ..self.settings.options.clone() }
+        let quick_traces = self.settings.expectation.kind.is_none();
+        v1::Options { quick_traces, told_steps: Some(0), ..self.settings.options.clone() }
     }
 
     /// Such as `lock.pml -DN=3`, leaving out one macro if asked.

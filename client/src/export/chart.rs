@@ -21,7 +21,8 @@ fn label(action: &v1::Action) -> String {
 
 pub fn svg(run: &Counterexample) -> String {
     let first = run.trace.len().saturating_sub(MOST_STEPS);
-    let steps = || run.trace.iter().zip(1_u64..).skip(first);
+    let shown: Vec<v1::Step> = run.trace.steps_from(first).collect();
+    let steps = || shown.iter().zip(first as u64 + 1..);
 
     // Each lane is as wide as its widest box, and its line is in its middle.
     let mut lanes: BTreeMap<(u32, &str), f64> = BTreeMap::new();

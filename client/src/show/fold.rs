@@ -16,17 +16,18 @@ const MATTERING: usize = 40;
 pub fn shown_steps(run: &Counterexample, full: bool) -> Vec<usize> {
     let steps = run.trace.len();
     if full || steps <= WHOLE {
-        return (0..steps).collect();
+        return (0..steps).filter(|&step| run.trace.is_told(step)).collect();
     }
     let mut shown: BTreeSet<usize> = (0..HEAD).chain(steps - TAIL..steps).collect();
     let named = run.error.insights.iter().flat_map(|insight| &insight.steps).map(|&step| step as usize);
     shown.extend(named.flat_map(|step| step.saturating_sub(2)..step.saturating_add(1)));
     let cycle = run.error.cycle.iter().map(|cycle| cycle.start as usize);
     shown.extend(cycle.flat_map(|start| start.saturating_sub(2)..start.saturating_add(OF_CYCLE)));
-    let mattering = (0..steps).rev().filter(|step| run.trace[*step].matters && !shown.contains(step));
+    let mattering = (0..steps).rev().filter(|step| run.trace.matters(*step) && !shown.contains(step));
     shown.extend(mattering.take(MATTERING).collect::<Vec<_>>());
     // A gap of one step would take as much room as the step.
-    let is_shown =
-        |step: usize| shown.contains(&step) || step > 0 && shown.contains(&(step - 1)) && shown.contains(&(step + 1));
-    (0..steps).filter(|&step| is_shown(step)).collect()
+    let gaps: Vec<usize> =
+        shown.iter().map(|step| step.saturating_add(1)).filter(|gap| shown.contains(&gap.saturating_add(1))).collect();
+    shown.extend(gaps);
+    shown.into_iter().filter(|&step| step < steps && run.trace.is_told(step)).collect()
 }

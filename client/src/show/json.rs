@@ -7,6 +7,7 @@ use serde::Serialize;
 
 use super::words;
 use crate::report;
+use crate::trace::Trace;
 
 #[derive(Default, Serialize)]
 struct Report<'a> {
@@ -73,7 +74,7 @@ struct Error<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     cycle: Option<Cycle>,
     insights: &'a [v1::Insight],
-    trace: &'a [v1::Step],
+    trace: &'a Trace,
     values: &'a [v1::Binding],
     processes: &'a [v1::Standing],
 }

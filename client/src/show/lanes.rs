@@ -44,11 +44,13 @@ struct Table<'a> {
 
 /// Whether marks would tell some steps from others.
 pub fn is_marked(run: &Counterexample) -> bool {
-    run.trace.iter().any(|step| step.matters) && run.trace.iter().any(|step| !step.matters)
+    (1..run.trace.len()).any(|position| run.trace.matters(position) != run.trace.matters(0))
 }
 
 pub fn table(out: &mut dyn Write, run: &Counterexample, view: &View) -> io::Result<()> {
-    let rows = rows(run, view.full);
+    let shown = fold::shown_steps(run, view.full).into_iter().map(|position| (position, run.trace.step(position)));
+    let shown: Vec<(usize, v1::Step)> = shown.collect();
+    let rows = rows(run, &shown, view.full);
     let actions =
         || rows.iter().filter_map(|row| if let Row::Action { action, .. } = row { Some(*action) } else { None });
     let lanes: BTreeSet<(u32, &str)> = actions().map(|action| (action.pid, action.process.as_str())).collect();
@@ -80,20 +82,18 @@ pub fn table(out: &mut dyn Write, run: &Counterexample, view: &View) -> io::Resu
     writeln!(out)
 }
 
-fn rows(run: &Counterexample, full: bool) -> Vec<Row<'_>> {
+fn rows<'a>(run: &Counterexample, shown: &'a [(usize, v1::Step)], full: bool) -> Vec<Row<'a>> {
     let (mut rows, mut next) = (Vec::new(), 0);
-    for position in fold::shown_steps(run, full) {
+    for &(position, ref step) in shown {
         if position > next {
-            rows.push(Row::Note(format!(
-                "... {} (--full shows them) ...",
-                words::count((position - next) as u64, "more step")
-            )));
+            let (steps, command) =
+                (words::count((position - next) as u64, "more step"), if full { "check " } else { "" });
+            rows.push(Row::Note(format!("... {steps} ({command}--full shows them) ...")));
         }
         next = position + 1;
         if run.error.cycle.as_ref().is_some_and(|cycle| cycle.start == position as u64) {
             rows.push(Row::Note("--- the cycle starts ---".to_owned()));
         }
-        let step = &run.trace[position];
         let count = step.actions.len();
         let folded = if full { 0 } else { count.saturating_sub(2 * STATEMENTS_SHOWN) };
         // What the server has left out lies before the last statement, so nothing between the two gaps is shown.

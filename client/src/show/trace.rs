@@ -73,7 +73,7 @@ pub fn crossroads(
     };
     writeln!(out)?;
     match run.trace.last() {
-        Some(step) => view.say(out, "", &format!("Step {taken}: {}", describe(step)))?,
+        Some(step) => view.say(out, "", &format!("Step {taken}: {}", describe(&step)))?,
         None => writeln!(out, "This is the initial state.")?,
     }
     values(out, run, "Values:", view)?;

@@ -1,5 +1,6 @@
 //! Texts and numbers as they are shown.
 
+use std::borrow::Cow;
 use std::io::{self, Write};
 use std::time::Duration;
 
@@ -12,6 +13,14 @@ pub fn is_unsafe(c: char) -> bool {
 
 /// Makes text from a model or a server safe to print on one line. It keeps the number of characters.
 pub fn safe(text: &str) -> String {
+    harmless(text).into_owned()
+}
+
+/// The same, without a copy of the usual text.
+pub fn harmless(text: &str) -> Cow<'_, str> {
+    if text.bytes().all(|byte| matches!(byte, b' '..=b'~')) {
+        return text.into();
+    }
     text.chars().map(|c| if c == '\t' { ' ' } else { safe_char(c) }).collect()
 }
 

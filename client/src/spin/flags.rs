@@ -284,6 +284,7 @@ impl Search {
             fair: self.fair,
             no_reduce: self.no_reduce,
             keep_going: self.most_errors != Some(1),
+            told_steps: Some(0),
             ..v1::Options::default()
         }
     }

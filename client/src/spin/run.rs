@@ -88,7 +88,7 @@ fn select(out: &mut dyn std::io::Write, moves: &[v1::Step], for_program: bool) -
     writeln!(out, "Select a statement")?;
     for (step, number) in moves.iter().zip(1..) {
         // Steps that begin alike differ in how they go on.
-        let mut texts = step.actions.iter().map(|action| statement(action, " "));
+        let mut texts = step.actions.iter().map(|action| statement(action, " ").to_string());
         let rest: String = texts.clone().skip(1).take(3).map(|text| format!(", then {text}")).collect();
         writeln!(out, "\tchoice {number}: {}{rest}", texts.next().unwrap_or_default())?;
     }

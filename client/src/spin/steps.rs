@@ -1,5 +1,7 @@
 //! A run in the lines that SPIN prints for one.
 
+use std::borrow::Cow;
+use std::fmt::{self, Display};
 use std::io::{self, Write};
 
 use racewalk_proto::v1;
@@ -7,7 +9,7 @@ use racewalk_proto::v1;
 use super::flags::{Flags, Mode};
 use super::summary::failed_condition;
 use crate::report::Counterexample;
-use crate::show::words::{safe, safe_char};
+use crate::show::words::{harmless, safe, safe_char};
 
 pub struct Printer<'a> {
     flags: &'a Flags,
@@ -17,48 +19,56 @@ pub struct Printer<'a> {
     has_column_heads: bool,
 }
 
-fn name(process: &str) -> String {
-    if process == "init" { ":init:".to_owned() } else { safe(process) }
+fn name(process: &str) -> Cow<'_, str> {
+    if process == "init" { ":init:".into() } else { harmless(process) }
 }
 
-fn who(pid: u32, process: &str) -> String {
-    format!("proc {pid:2} ({}:1)", name(process))
+fn who(pid: u32, process: &str) -> impl Display {
+    fmt::from_fn(move |out| write!(out, "proc {pid:2} ({}:1)", name(process)))
 }
 
 /// The process, the place and the text of a statement, with a gap before the text.
-pub fn statement(action: &v1::Action, gap: &str) -> String {
-    let text = if action.exits { "-end-".to_owned() } else { safe(&action.normal_form) };
-    format!(
-        "{} {}:{} (state {}){gap}[{text}]",
-        who(action.pid, &action.process),
-        safe(&action.file),
-        action.line,
-        action.number
-    )
+pub fn statement(action: &v1::Action, gap: &str) -> impl Display {
+    let v1::Action { pid, process, file, line, number, .. } = action;
+    let text = harmless(if action.exits { "-end-" } else { &action.normal_form });
+    fmt::from_fn(move |out| {
+        write!(out, "{} {}:{line} (state {number}){gap}[{text}]", who(*pid, process), harmless(file))
+    })
 }
 
 /// SPIN shows truth values as numbers.
-fn scalar(value: &str) -> String {
+fn scalar(value: &str) -> Cow<'_, str> {
     match value {
-        "false" => "0".to_owned(),
-        "true" => "1".to_owned(),
-        other => safe(other),
+        "false" => "0".into(),
+        "true" => "1".into(),
+        other => harmless(other),
     }
 }
 
+fn fields<'a>(values: impl Iterator<Item = &'a str> + Clone) -> impl Display {
+    fmt::from_fn(move |out| {
+        let mut values = values.clone().map(scalar);
+        out.write_str(&values.next().unwrap_or_default())?;
+        values.try_for_each(|value| write!(out, ",{value}"))
+    })
+}
+
 /// A variable's line, or a channel's. `owner` is the type's name and the pid for a local.
-fn value_line(name: &str, owner: Option<(&str, u32)>, channel: Option<u32>, value: &str) -> String {
-    let name =
-        owner.map_or_else(|| safe(name), |(process, pid)| format!("{}({pid}):{}", self::name(process), safe(name)));
-    let Some(number) = channel else { return format!("\t\t{name} = {}", scalar(value)) };
-    // The contents come as `[1, 2]` or `[(ping, 1), (pong, 2)]`.
-    let inside = value.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')).unwrap_or(value);
-    let messages =
-        inside.split(if inside.starts_with('(') { "), (" } else { ", " }).filter(|message| !message.is_empty());
-    let message = |message: &str| {
-        format!("[{}]", message.trim_matches(['(', ')']).split(", ").map(scalar).collect::<Vec<_>>().join(","))
-    };
-    format!("\t\tqueue {number} ({name}): {}", messages.map(message).collect::<String>())
+fn value_line(name: &str, owner: Option<(&str, u32)>, channel: Option<u32>, value: &str) -> impl Display {
+    let name = fmt::from_fn(move |out| {
+        owner.iter().try_for_each(|(process, pid)| write!(out, "{}({pid}):", self::name(process)))?;
+        out.write_str(&harmless(name))
+    });
+    fmt::from_fn(move |out| {
+        let Some(number) = channel else { return write!(out, "\t\t{name} = {}", scalar(value)) };
+        write!(out, "\t\tqueue {number} ({name}): ")?;
+        // The contents come as `[1, 2]` or `[(ping, 1), (pong, 2)]`.
+        let inside = value.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')).unwrap_or(value);
+        let messages = inside.split(if inside.starts_with('(') { ')' } else { ',' });
+        let mut messages =
+            messages.map(|text| text.trim_start_matches([',', ' ', '('])).filter(|text| !text.is_empty());
+        messages.try_for_each(|message| write!(out, "[{}]", fields(message.split(',').map(str::trim_start))))
+    })
 }
 
 impl<'a> Printer<'a> {
@@ -80,7 +90,7 @@ impl<'a> Printer<'a> {
 
     pub fn steps(&mut self, out: &mut dyn Write, run: &Counterexample) -> io::Result<()> {
         let is_cycle_start = |taken: u64| run.error.cycle.as_ref().is_some_and(|cycle| cycle.start == taken);
-        for step in &run.trace {
+        for step in run.trace.steps() {
             if is_cycle_start(self.taken) {
                 writeln!(out, "  <<<<<START OF CYCLE>>>>>")?;
             }
@@ -157,11 +167,11 @@ impl<'a> Printer<'a> {
         transfer: &v1::Transfer,
         run: &Counterexample,
     ) -> io::Result<()> {
-        let fields = transfer.fields.iter().map(|field| scalar(field)).collect::<Vec<_>>().join(",");
-        let (number, channel) = (transfer.channel_number, safe(&transfer.channel));
+        let fields = fields(transfer.fields.iter().map(String::as_str));
+        let (number, channel) = (transfer.channel_number, harmless(&transfer.channel));
         if self.flags.has('c') {
             if !std::mem::replace(&mut self.has_column_heads, true) {
-                let movers = run.trace.iter().flat_map(|step| &step.actions).map(|action| action.pid);
+                let movers = run.trace.steps().flat_map(|step| step.actions).map(|action| action.pid);
                 let columns: String = (0..=movers.max().unwrap_or(0).min(255)).map(|pid| format!("{pid:4}")).collect();
                 writeln!(out, "q\\p{columns}")?;
             }
@@ -187,7 +197,7 @@ impl<'a> Printer<'a> {
     pub fn ending(&self, out: &mut dyn Write, run: &Counterexample) -> io::Result<()> {
         let values = |owner: Option<(&str, u32)>| {
             let own = run.values.iter().filter(|binding| binding.pid == owner.map(|(_, pid)| pid));
-            own.map(|binding| value_line(&binding.name, owner, binding.channel_number, &binding.value) + "\n")
+            own.map(|binding| format!("{}\n", value_line(&binding.name, owner, binding.channel_number, &binding.value)))
                 .collect::<String>()
         };
         if self.flags.has('c') {

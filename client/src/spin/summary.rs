@@ -16,7 +16,7 @@ pub fn errors(report: &Report, most: Option<usize>) -> Vec<&Counterexample> {
 
 /// The condition of the assertion that a run ends in.
 pub fn failed_condition(run: &Counterexample) -> Option<String> {
-    let last = run.trace.last()?.actions.last().filter(|_| run.error.kind == "assertion")?;
+    let last = run.trace.last()?.actions.pop().filter(|_| run.error.kind == "assertion")?;
     Some(safe(last.normal_form.strip_prefix("assert(")?.strip_suffix(')')?))
 }
 

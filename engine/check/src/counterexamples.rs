@@ -27,6 +27,9 @@ pub enum Identity {
 /// A test for the vector of the next state of a run.
 type Way<'a> = &'a dyn Fn(&[u64]) -> bool;
 
+/// Gives the vector that stands for a state in a space, if it has met such a state.
+type Encode<S> = fn(&S, &Interpreter, &State) -> Option<Vec<u64>>;
+
 pub struct Tracer<'a> {
     /// It runs the model as the user wrote it.
     pub interpreter: &'a Interpreter<'a>,
@@ -42,7 +45,7 @@ pub struct Tracer<'a> {
 
 impl<'a> Tracer<'a> {
     pub fn new(interpreter: &'a Interpreter<'a>, initial: &'a State, options: &'a Options, with_safety: bool) -> Self {
-        let replayer = Replayer::new(interpreter);
+        let replayer = Replayer::new(interpreter, options);
         Self { interpreter, initial, options, with_safety, replayer, wanted: BTreeMap::new(), errors: BTreeMap::new() }
     }
 
@@ -56,23 +59,25 @@ impl<'a> Tracer<'a> {
         self.wanted.iter().filter(|(identity, _)| !self.errors.contains_key(identity)).map(|(_, &fault)| fault)
     }
 
-    pub fn trace_unreduced(
+    /// Each edge of the space must be one step of the model.
+    pub fn trace_exactly<S: StateSpace>(
         &mut self,
-        compiled: &mut Compiled,
-        found: Exploration<Compiled>,
+        space: &mut S,
+        encode: Encode<S>,
+        found: Exploration<S>,
         monitor: &Monitor,
     ) -> Result<(), Unfinished> {
         let interpreter = self.interpreter;
         self.note(&found);
-        self.trace(compiled, found, monitor, |tracer, compiled, ways, faults| {
+        self.trace(space, found, monitor, |tracer, space, ways, faults| {
             let ways = ways
                 .iter()
-                .map(|way| |state: &State| compiled.encode(interpreter, state).is_some_and(|vector| way(&vector)));
+                .map(|way| |state: &State| encode(space, interpreter, state).is_some_and(|vector| way(&vector)));
             tracer.replayer.replay(tracer.initial, ways, faults, monitor)
         })
     }
 
-    /// Reduction must not spoil a lesson, so errors that an unreduced search reaches soon get its traces.
+    /// Reduction must not spoil a lesson, so errors that a search of all interleavings reaches soon get its traces.
     pub fn trace_reduced<'p>(
         &mut self,
         reduced: &mut Reduced<'p>,
@@ -83,29 +88,19 @@ impl<'a> Tracer<'a> {
         let interpreter = self.interpreter;
         // Without its dead variables a loop can come round billions of times sooner.
         let endless = all_faults(&found).any(|fault| fault.kind() == ErrorKind::EndlessAtomic);
-        let shortest = reduced.has_every_step() && !endless;
-        if !self.wanted.is_empty() && !self.options.quick_traces && !endless && !shortest {
-            let identify = self.identifier();
-            let tests: Vec<_> =
-                self.wanted.keys().map(|&wanted| move |fault| identify(fault) == Some(wanted)).collect();
-            let sought: Vec<Sought> = tests.iter().map(|test| test as Sought).collect();
-            let settings = Settings {
-                sought: &sought,
-                max_states: Some(UNREDUCED_STATES),
-                max_expanded: Some(LESSON_STATES),
-                ..Settings::default()
-            };
-            let mut compiled = compile(interpreter, self.initial, monitor)?;
-            let early = explore(&mut compiled, settings, monitor);
-            self.trace_unreduced(&mut compiled, early, monitor)?;
+        if reduced.has_every_step() && !endless {
+            return self.trace_exactly(reduced, Reduced::encode, found, monitor);
+        }
+        if !self.wanted.is_empty() && !self.options.quick_traces && !endless {
+            let mut unordered = reduced.clone();
+            unordered.keep_order();
+            if unordered.has_every_step() {
+                self.trace_early(unordered, Reduced::encode, monitor)?;
+            } else {
+                self.trace_early(compile(interpreter, self.initial, monitor)?, Compiled::encode, monitor)?;
+            }
         }
         self.trace(reduced, found, monitor, |tracer, reduced, ways, faults| {
-            if shortest {
-                let ways = ways
-                    .iter()
-                    .map(|way| |state: &State| reduced.encode(interpreter, state).is_some_and(|vector| way(&vector)));
-                return tracer.replayer.replay(tracer.initial, ways, faults, monitor);
-            }
             let ways = ways.iter().map(|way| move |vector: &[u64], _| way(vector));
             let run = unfolded(reduced, ways, faults, monitor)?;
             let ways = run
@@ -113,6 +108,26 @@ impl<'a> Tracer<'a> {
                 .map(|step| move |state: &State| reduced.encode(interpreter, state).as_ref() == Some(&step.vector));
             Ok(Error { shortest: false, ..tracer.replayer.replay(tracer.initial, ways, faults, monitor)? })
         })
+    }
+
+    /// Looks for the wanted errors among the first states of a space that has every step.
+    fn trace_early<S: StateSpace + Clone>(
+        &mut self,
+        mut space: S,
+        encode: Encode<S>,
+        monitor: &Monitor,
+    ) -> Result<(), Unfinished> {
+        let identify = self.identifier();
+        let tests: Vec<_> = self.wanted.keys().map(|&wanted| move |fault| identify(fault) == Some(wanted)).collect();
+        let sought: Vec<Sought> = tests.iter().map(|test| test as Sought).collect();
+        let settings = Settings {
+            sought: &sought,
+            max_states: Some(UNREDUCED_STATES),
+            enough_states: Some(LESSON_STATES),
+            ..Settings::default()
+        };
+        let early = explore(&mut space, settings, monitor);
+        self.trace_exactly(&mut space, encode, early, monitor)
     }
 
     /// Gives the identity of each fault that is to be shown.

@@ -65,7 +65,7 @@ impl<'a> Witness<'a> {
                 let wanted = |steps: Steps| steps.failures.into_iter().find(|failure| failure.fault == fault);
                 let found = self.replayer.find(&state, Wanted::None, self.monitor, wanted)?;
                 let found = found.ok_or_else(|| failure("the error is not there"))?;
-                let error = failed(self.interpreter, self.told(moments, &state)?.story, &state, found);
+                let error = failed(self.interpreter, self.told(moments, 0, &state)?.story, &state, found);
                 Ok(Error { shortest: run.is_nearest && !run.space.reorders(), ..error })
             }
             Ending::Fault(fault) => {
@@ -80,7 +80,7 @@ impl<'a> Witness<'a> {
                 )?;
                 let (site, message) = (fault.site().unwrap_or_default(), self.property.wording.message.clone());
                 let error =
-                    self.told(moments, &state)?.story.end(&state, self.cause(), ErrorKind::Claim, message, site);
+                    self.told(moments, 0, &state)?.story.end(&state, self.cause(), ErrorKind::Claim, message, site);
                 Ok(Error { shortest: run.is_nearest && !run.space.reorders(), ..error })
             }
         }
@@ -131,7 +131,8 @@ impl<'a> Witness<'a> {
         require(cycle.is_fair() || !following.fair, "the cycle is not fair")?;
 
         let (site, message) = (self.blamed(&moments[start..]), self.property.wording.message.clone());
-        let error = self.told(moments, &last)?.story.end(&last, self.cause(), self.property.kind, message, site);
+        let error =
+            self.told(moments, steps_before, &last)?.story.end(&last, self.cause(), self.property.kind, message, site);
         Ok(Error { shortest: false, cycle: Some(cycle), ..error })
     }
 
@@ -178,11 +179,13 @@ impl<'a> Witness<'a> {
             .unwrap_or_default()
     }
 
-    fn told(&self, moments: Vec<Moment>, last: &State) -> Result<Walk<'a>, Reason> {
-        let mut walk = Walk::new(self.interpreter, last.clone(), self.monitor);
+    /// `cycle` is how many steps come before the cycle, or 0.
+    fn told(&self, moments: Vec<Moment>, cycle: usize, last: &State) -> Result<Walk<'a>, Reason> {
+        let steps = moments.iter().filter(|moment| moment.moves()).count();
+        let mut walk = self.replayer.walk(last.clone(), &[cycle, steps], self.monitor);
         for Moment { state, path, .. } in moments.into_iter().filter(Moment::moves) {
             walk.state = state;
-            walk.take(&path, self.monitor)?;
+            walk.take(path, self.monitor)?;
         }
         Ok(walk)
     }

@@ -144,7 +144,7 @@ impl Question<'_> {
             return found.limit.or(cut).map_or(Ok(()), |reason| Err(reason.into()));
         };
 
-        let mut replayer = Replayer::new(&interpreter);
+        let mut replayer = Replayer::new(&interpreter, options);
         if found.faults.iter().any(|fault| fault.kind() == ErrorKind::EndlessAtomic) {
             replayer.expect_endless_step();
         }

@@ -3,7 +3,7 @@
 use racewalk_explain::{Uncounted, interleavings};
 use racewalk_model::interp::Interpreter;
 use racewalk_model::ir::Model;
-use racewalk_report::{Check, Diagnostic, Phase, Severity};
+use racewalk_report::{Check, Diagnostic, Options, Phase, Severity};
 
 use crate::session::Session;
 
@@ -14,8 +14,9 @@ const SMALL_WORK: u64 = 8 << 20;
 
 /// Enters the counts in the safety check, if they are asked for or cheap.
 pub fn count(session: &Session, model: &Model, safety: &mut Check, diagnostics: &mut Vec<Diagnostic>) {
-    let (is_asked, interpreter) = (session.job.options.interleavings, Interpreter::new(model));
-    let is_cheap = safety.states <= SMALL_STATES && safety.reason.is_none() && !session.job.options.quick_traces;
+    let Options { interleavings: is_asked, quick_traces, told_steps, .. } = session.job.options;
+    let interpreter = Interpreter::new(model);
+    let is_cheap = safety.states <= SMALL_STATES && safety.reason.is_none() && !quick_traces && told_steps != Some(0);
     let Some(initial) = (is_asked || is_cheap).then(|| interpreter.initial().ok()).flatten() else { return };
     let work = if is_asked { u64::MAX } else { SMALL_WORK };
     let why = session.limited(&safety.name, Phase::Tracing, |monitor| {

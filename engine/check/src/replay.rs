@@ -8,14 +8,14 @@ use racewalk_model::duties::Duties;
 use racewalk_model::interp::{Failure, Interpreter, Interrupted, Path, State, Steps, Wanted};
 use racewalk_model::space::{Fault, Interruption};
 use racewalk_reduce::{Reduced, Single};
-use racewalk_report::{Action, Change, Error, Reason, Step};
+use racewalk_report::{Action, Change, Error, Options, Reason, Statement, Step, Transfer};
 use racewalk_search::{Charge, Monitor};
 
 use crate::stages::Unfinished;
 
-/// A trace is copied on its way to the user: into wire types, and into text.
-const COPIES_OF_A_TRACE: usize = 3;
-/// What the allocator adds to a short string, roughly.
+/// A trace is encoded on its way to the user, and there it is copied again.
+const ENCODINGS_OF_A_TRACE: usize = 2;
+/// What the allocator adds to a small block, roughly. An encoded text and a number or two take no more.
 const ALLOCATION_OVERHEAD: usize = 24;
 
 /// How far a step that is known to be endless is followed.
@@ -25,6 +25,7 @@ pub struct Replayer<'a> {
     interpreter: &'a Interpreter<'a>,
     /// One that takes a very long step to be endless, if the search has proved that one is.
     impatient: Option<Interpreter<'a>>,
+    told_steps: Option<u64>,
     /// The memory of the traces built so far.
     memory: Vec<Charge>,
 }
@@ -37,14 +38,14 @@ pub struct Walk<'a> {
 }
 
 impl<'a> Walk<'a> {
-    pub fn new(interpreter: &'a Interpreter<'a>, state: State, monitor: &Monitor) -> Self {
-        Self { state, story: Story::new(interpreter), memory: monitor.budget.charge(0) }
+    pub fn new(story: Story<'a>, state: State, monitor: &Monitor) -> Self {
+        Self { state, story, memory: monitor.budget.charge(0) }
     }
 
     /// Takes a step from its state.
-    pub fn take(&mut self, path: &Path, monitor: &Monitor) -> Result<(), Reason> {
-        self.memory.add(bytes(self.story.tell(&self.state, path)));
-        self.state = path.end().expect("a step has a statement").clone();
+    pub fn take(&mut self, path: Path, monitor: &Monitor) -> Result<(), Reason> {
+        self.memory.add(bytes(self.story.tell(&self.state, &path)));
+        self.state = path.into_end().expect("a step has a statement");
         if monitor.budget.exceeded() { Err(Reason::Memory) } else { monitor.poll() }
     }
 }
@@ -78,8 +79,13 @@ pub fn failed(
 }
 
 impl<'a> Replayer<'a> {
-    pub fn new(interpreter: &'a Interpreter<'a>) -> Self {
-        Self { interpreter, impatient: None, memory: Vec::new() }
+    pub fn new(interpreter: &'a Interpreter<'a>, options: &Options) -> Self {
+        Self { interpreter, impatient: None, told_steps: options.told_steps, memory: Vec::new() }
+    }
+
+    /// A run of no steps. `landmarks` are where it will end, and where its cycle will start.
+    pub fn walk(&self, state: State, landmarks: &[usize], monitor: &Monitor) -> Walk<'a> {
+        Walk::new(Story::abridged(self.interpreter, self.told_steps, landmarks), state, monitor)
     }
 
     /// Says that the search has proved a step to be endless, so that it need not be followed all the way round.
@@ -118,11 +124,11 @@ impl<'a> Replayer<'a> {
     pub fn replay(
         &mut self,
         initial: &State,
-        ways: impl Iterator<Item = impl Fn(&State) -> bool>,
+        ways: impl ExactSizeIterator<Item = impl Fn(&State) -> bool>,
         faults: &[Fault],
         monitor: &Monitor,
     ) -> Result<Error, Unfinished> {
-        let mut walk = Walk::new(self.interpreter, initial.clone(), monitor);
+        let mut walk = self.walk(initial.clone(), &[ways.len()], monitor);
         for way in ways {
             while !self.advance(&mut walk, &way, monitor)? {
                 self.remove_process(&mut walk, "no step leads on", monitor)?;
@@ -152,7 +158,7 @@ impl<'a> Replayer<'a> {
         let Some(path) = self.find(&walk.state, Wanted::First(way), monitor, |mut steps| steps.taken.pop())? else {
             return Ok(false);
         };
-        walk.take(&path, monitor)?;
+        walk.take(path, monitor)?;
         Ok(true)
     }
 
@@ -172,13 +178,21 @@ impl<'a> Replayer<'a> {
 
 /// About how much memory a step takes, with its copies.
 fn bytes(step: &Step) -> usize {
-    let text = |texts: &[&String]| texts.iter().map(|text| text.len() + ALLOCATION_OVERHEAD).sum::<usize>();
-    let of_change = |change: &Change| size_of::<Change>() + text(&[&change.name, &change.before, &change.after]);
-    let of_action = |action: &Action| {
-        let texts = text(&[&action.process, &action.file, &action.statement, &action.normal_form, &action.output]);
-        size_of::<Action>() + texts + action.changes.iter().map(of_change).sum::<usize>()
+    let texts = |texts: &[&str]| -> usize {
+        texts.iter().map(|text| (1 + ENCODINGS_OF_A_TRACE) * text.len() + ALLOCATION_OVERHEAD).sum()
     };
-    COPIES_OF_A_TRACE * (size_of::<Step>() + step.actions.iter().map(of_action).sum::<usize>())
+    let of_change = |change: &Change| size_of::<Change>() + texts(&[&change.name, &change.before, &change.after]);
+    let of_transfer = |transfer: &Transfer| {
+        size_of::<Transfer>() + transfer.fields.iter().map(|field| ALLOCATION_OVERHEAD + texts(&[field])).sum::<usize>()
+    };
+    let of_action = |action: &Action| {
+        let Statement { process, file, text, normal_form, .. } = &*action.statement;
+        size_of::<Action>()
+            + texts(&[process, file, text, normal_form, &action.output])
+            + action.transfer.as_deref().map_or(0, of_transfer)
+            + action.changes.iter().map(of_change).sum::<usize>()
+    };
+    (1 + ENCODINGS_OF_A_TRACE) * size_of::<Step>() + step.actions.iter().map(of_action).sum::<usize>()
 }
 
 /// The single steps of a run of a reduced space.

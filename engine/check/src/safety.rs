@@ -140,6 +140,7 @@ impl Shared<'_> {
             vault: if let (Method::Search(vault), false) = (self.method, is_tiny) { vault } else { None },
             sought: if wants_all { &[] } else { &sought },
             patience: (!wants_all && options.depth.is_none()).then_some(session.patience),
+            is_hasty: options.quick_traces,
             ..session.bounds()
         };
 
@@ -165,7 +166,9 @@ impl Shared<'_> {
             Method::Search(_) => explore(&mut compiled, settings, monitor),
         });
         self.record(tracer.interpreter.model(), &compiled, &found, Compiled::reached);
-        session.tracing(name, found.counts, |monitor| tracer.trace_unreduced(&mut compiled, found, monitor))
+        session.tracing(name, found.counts, |monitor| {
+            tracer.trace_exactly(&mut compiled, Compiled::encode, found, monitor)
+        })
     }
 
     fn search_reduced(&mut self, tracer: &mut Tracer, settings: Settings) -> Result<(), Unfinished> {

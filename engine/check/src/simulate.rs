@@ -29,7 +29,9 @@ pub fn run(session: &Session, model: &Model, itinerary: &Itinerary) -> Result<Ch
     match interpreter.initial() {
         Err(broken) => check.errors.push(failed(&interpreter, Story::new(&interpreter), &broken.1, broken.0)),
         Ok(initial) => session.limited(NAME, Phase::Tracing, |monitor| {
-            Simulation { interpreter: &interpreter, itinerary, monitor }.run(initial, &mut check)
+            let mut impatient = Interpreter::new(model);
+            impatient.longest_step = ENDLESS_STATEMENTS;
+            Simulation { interpreter: &interpreter, impatient, itinerary, monitor }.run(initial, &mut check)
         })?,
     }
     check.errors.iter_mut().chain(&mut check.example).for_each(|run| run.shortest = false);
@@ -62,6 +64,8 @@ fn refusal(message: String) -> Box<Diagnostic> {
 
 struct Simulation<'a> {
     interpreter: &'a Interpreter<'a>,
+    /// A loop that counts through an `int` is too long to interpret, so a given step is first looked for with this.
+    impatient: Interpreter<'a>,
     itinerary: &'a Itinerary,
     monitor: &'a Monitor<'a>,
 }
@@ -74,7 +78,8 @@ fn moves(steps: &Steps) -> impl Iterator<Item = &Path> {
 impl Simulation<'_> {
     fn run(&self, initial: State, check: &mut Check) -> Result<(), Box<Diagnostic>> {
         let Itinerary { choices, random_steps, seed, skip, .. } = self.itinerary;
-        let (mut walk, mut rng) = (Walk::new(self.interpreter, initial, self.monitor), fastrand::Rng::with_seed(*seed));
+        let (mut walk, mut rng) =
+            (Walk::new(Story::new(self.interpreter), initial, self.monitor), fastrand::Rng::with_seed(*seed));
         let stopped = loop {
             let given = choices.get(check.depth as usize).copied();
             let Some(steps) = self.steps(&walk.state, given) else { break Err(self.monitor.refusal()) };
@@ -94,12 +99,12 @@ impl Simulation<'_> {
                 check.errors.push(failed(self.interpreter, walk.story, &walk.state, failure));
                 return Ok(());
             }
-            let path = steps.taken.iter().find(|path| path.choice == choice);
+            let path = steps.taken.into_iter().find(|path| path.choice == choice);
             let path = path.ok_or_else(|| refusal(format!("step {} of the trace cannot be taken", check.depth)))?;
             let went_on = if check.depth > *skip {
                 walk.take(path, self.monitor)
             } else {
-                walk.state = path.end().expect("a step has a statement").clone();
+                walk.state = path.into_end().expect("a step has a statement");
                 self.monitor.poll()
             };
             if let Err(reason) = went_on {
@@ -122,10 +127,7 @@ impl Simulation<'_> {
     /// `None` if the job must stop.
     fn steps(&self, state: &State, given: Option<Choice>) -> Option<Steps> {
         if let Some(choice) = given {
-            // A loop that counts through an `int` is too long to interpret, so what is asked for is first looked for without.
-            let mut impatient = Interpreter::new(self.interpreter.model());
-            impatient.longest_step = ENDLESS_STATEMENTS;
-            let steps = impatient.steps(state, Wanted::All, self.monitor).ok()?;
+            let steps = self.impatient.steps(state, Wanted::Of(choice.pid as usize), self.monitor).ok()?;
             if steps
                 .taken
                 .iter()

@@ -6,17 +6,17 @@ use racewalk_jit::{CompileError, Compiled};
 use racewalk_model::interp::{Interpreter, State};
 use racewalk_model::ir::Model;
 use racewalk_model::space::{Fault, StateSpace};
-use racewalk_reduce::{Plan, Reduced};
+use racewalk_reduce::{Lessons, Plan, Reduced};
 use racewalk_report::{Check, Diagnostic, Options, Reason, Severity};
 use racewalk_search::{Budget, Charge, Counts, Exploration, Monitor, Settings, explore};
 
 /// The interpreter, the codec and each thread hold several copies of a state, which matters if it is huge.
 const BYTES_PER_VALUE: u64 = 64;
 /// The sizes of the two trial searches from which the reduction learns where it is a waste of time. The second is
-/// smaller if it would take more than so many failed tests, since it runs on one thread.
+/// smaller if it would take more than so many failed tests.
 const FIRST_TRIAL: u64 = 1 << 10;
 pub const SECOND_TRIAL: RangeInclusive<u64> = 1 << 11..=1 << 14;
-const TRIAL_TESTS: u64 = 1 << 17;
+const TRIAL_TESTS: u64 = 1 << 16;
 /// After a reduced search has found an error, a plainer one of up to this size looks for a shortest run to it.
 pub const UNREDUCED_STATES: u64 = 300_000;
 /// It has done its duty once it has finished the level in which it expands this many.
@@ -76,22 +76,20 @@ pub fn try_out<'p>(
         if !reduced.reorders() || settings.max_states.is_some_and(|most| most <= states) {
             break;
         }
-        let found = explore(
-            reduced,
-            Settings { max_states: Some(states), patience: None, vault: None, alone: true, ..settings },
-            monitor,
-        );
-        if found.limit != Some(Reason::States) {
+        // Threads may widen a space in any order, which a later probe must not depend on. So they get a copy.
+        let mut copy = reduced.on_trial();
+        let found =
+            explore(&mut copy, Settings { max_states: Some(states), patience: None, vault: None, ..settings }, monitor);
+        // With fewer states it has had all the effort that there is, and says nothing of what is worth testing.
+        if found.limit != Some(Reason::States) || found.counts.states < states {
+            reduced.compiled = copy.compiled;
             return Some(found);
         }
-        if found.counts.states < states {
-            // It has had all the effort that there is, and says nothing of what is worth testing.
-            return Some(found);
-        }
-        let tests = Reduced::failed_tests(&found.scratches[0]);
+        let lessons = Lessons::of(&found.scratches);
+        let tests = lessons.failures();
         // A second trial that could afford hardly more states would show nothing new.
         let is_last = is_second || tests * (SECOND_TRIAL.start() / FIRST_TRIAL) >= TRIAL_TESTS;
-        reduced.learn(&found.scratches[0], found.counts.transitions, is_last);
+        reduced.learn(&lessons, found.counts.transitions, is_last);
         if is_last {
             break;
         }

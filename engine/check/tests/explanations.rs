@@ -105,7 +105,7 @@ fn the_steps_that_matter_are_those_that_the_failure_depends_on() {
         active proctype S() { byte v; v = 4; noise = 1; c!v; c!9 } active proctype R() { len(c) == 2; noise = 2; c?x; assert(x != 4) }";
     let error = safety(model).errors.remove(0);
     let mattering: Vec<&str> =
-        error.trace.iter().filter(|step| step.matters).map(|step| step.actions[0].statement.as_str()).collect();
+        error.trace.iter().filter(|step| step.matters).map(|step| step.actions[0].statement.text.as_str()).collect();
     assert_eq!(mattering, ["v = 4", "c!v", "c!9", "len(c) == 2", "c?x", "assert(x != 4)"]);
 }
 
@@ -194,4 +194,26 @@ fn a_pid_that_is_used_again_makes_no_second_run() {
             .message
             .contains("never ends")
     );
+}
+
+#[test]
+fn an_abridged_trace_has_every_choice_and_explains_what_it_tells() {
+    let model = "byte total, done; int i;
+        active proctype slow() { byte seen; do :: i < 300 -> i++ :: else -> break od; seen = total; done == 1; total = seen + 1; done++ }
+        active proctype quick() { i == 300; total++; done++; done == 2; assert(total == 2) }";
+    let told = |told_steps| {
+        let mut job = Job { input: Input::single("m.pml", model), ..Job::default() };
+        job.options.told_steps = told_steps;
+        let Outcome::Done(mut report) = racewalk_check::run(&job, &Control::default(), &|_| {}) else { panic!() };
+        report.checks.remove(0).errors.remove(0)
+    };
+    let (whole, abridged, bare) = (told(None), told(Some(20)), told(Some(0)));
+    let steps = whole.trace.len();
+    for other in [&abridged, &bare] {
+        assert!(other.trace.iter().map(|step| step.choice).eq(whole.trace.iter().map(|step| step.choice)));
+        assert_eq!((&other.values, &other.trace[steps - 1].actions), (&whole.values, &whole.trace[steps - 1].actions));
+    }
+    assert!(abridged.trace[20..steps - 20].iter().chain(&bare.trace[..steps - 1]).all(|step| step.actions.is_empty()));
+    assert_eq!(abridged.trace[steps - 20..], whole.trace[steps - 20..]);
+    assert_eq!((abridged.insights.len(), &abridged.insights, bare.insights), (1, &whole.insights, Vec::new()));
 }

@@ -28,7 +28,7 @@ fn keep_going(job: &mut Job) {
 fn trace(source: &str) -> Vec<String> {
     let check = safety(source, |_| {});
     let [error] = check.errors.as_slice() else { panic!("{:?}", check.errors) };
-    let show = |action: &racewalk_report::Action| format!("{}: {}", action.pid, action.statement);
+    let show = |action: &racewalk_report::Action| format!("{}: {}", action.pid, action.statement.text);
     error.trace.iter().map(|step| step.actions.iter().map(show).collect::<Vec<_>>().join(", ")).collect()
 }
 
@@ -92,7 +92,7 @@ fn a_very_long_step_is_abridged() {
     let model = "int i; active proctype P() { d_step { do :: i < 5000 -> i++ :: else -> break od; assert(i == 0) } }";
     let step = safety(model, |_| {}).errors.remove(0).trace.remove(0);
     assert_eq!(
-        (step.actions.len() as u64 + step.omitted, step.actions.last().unwrap().statement.as_str()),
+        (step.actions.len() as u64 + step.omitted, step.actions.last().unwrap().statement.text.as_str()),
         (10_002, "assert(i == 0)")
     );
 }
@@ -242,4 +242,20 @@ fn small_sizes_of_the_benchmarks_have_the_counts_that_spin_gives() {
             "{name}"
         );
     }
+}
+
+#[test]
+fn a_leak_of_processes_ends_a_hasty_search_early_and_counts_at_a_limit() {
+    let model = "proctype Child(chan done) { done!0 } active proctype Noise() { byte n; do :: n++ :: n = 3 * n od }
+        init { chan done = [1] of { bit }; do :: run Child(done); done?0 :: break od }";
+    let found = |quick_traces, max_states| {
+        let check = safety(model, |job| {
+            (job.options.no_reduce, job.options.quick_traces, job.limits.max_states) = (true, quick_traces, max_states);
+        });
+        assert_eq!((check.errors[0].kind, check.errors[0].shortest), (ErrorKind::TooManyProcesses, false));
+        check.states
+    };
+    let early = found(true, None);
+    assert!(early < 300_000, "{early}");
+    assert_eq!(found(false, Some(early + early / 2)), early + early / 2);
 }

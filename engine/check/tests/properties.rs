@@ -49,7 +49,7 @@ fn assert_verdicts(source: &str, adjust: impl Fn(&mut Job), expected: &[(&str, V
 
 fn statements(check: &Check) -> Vec<&str> {
     let run = check.errors.first().or(check.example.as_ref()).unwrap();
-    run.trace.iter().map(|step| step.actions[0].statement.as_str()).collect()
+    run.trace.iter().map(|step| step.actions[0].statement.text.as_str()).collect()
 }
 
 fn cycle(check: &Check) -> &Cycle {

@@ -61,7 +61,7 @@ fn a_reduced_trace_has_every_statement_with_real_pids_and_values() {
     for pid in 0..4 {
         let own = error.trace.iter().flat_map(|step| &step.actions).filter(|action| action.pid == pid);
         assert_eq!(
-            own.map(|action| action.statement.as_str()).collect::<Vec<_>>(),
+            own.map(|action| action.statement.text.as_str()).collect::<Vec<_>>(),
             ["seen = stock", "stock = seen - 1", "sold++"]
         );
     }

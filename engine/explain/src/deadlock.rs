@@ -98,7 +98,7 @@ impl<'a> Deadlock<'a> {
     }
 
     fn name(&self, pid: usize) -> String {
-        process_name(self.interpreter, self.state, pid)
+        process_name(self.interpreter, self.state, pid).to_string()
     }
 
     /// Empty if the process is held up by something else than its statements.

@@ -3,8 +3,9 @@
 //! A statement depends on the last writer of each cell that it reads, on the send of the message that it receives, and
 //! on the tests that its process has passed on the way, back to the statement that started the process.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::VecDeque;
 
+use hashbrown::HashMap;
 use racewalk_model::interp::{Accesses, Cell, Passage, Read};
 
 /// The position of a statement in the run.

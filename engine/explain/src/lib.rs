@@ -10,6 +10,8 @@ mod interleavings;
 mod races;
 mod story;
 
+use std::fmt;
+
 pub use graphs::{automata, state_graph};
 pub use interleavings::{Uncounted, interleavings};
 pub use story::{Cause, Story};
@@ -17,9 +19,18 @@ pub use story::{Cause, Story};
 use racewalk_model::interp::{Interpreter, State};
 use racewalk_model::ir::Trigger;
 
-/// Such as "cashier 0".
-fn process_name(interpreter: &Interpreter, state: &State, pid: usize) -> String {
-    format!("{} {pid}", interpreter.model()[state.processes[pid].proc_type].name)
+/// It is written as "cashier 0".
+#[derive(Clone, Copy)]
+struct ProcessName<'m>(&'m str, usize);
+
+impl fmt::Display for ProcessName<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{} {}", self.0, self.1)
+    }
+}
+
+fn process_name<'m>(interpreter: &Interpreter<'m>, state: &State, pid: usize) -> ProcessName<'m> {
+    ProcessName(&interpreter.model()[state.processes[pid].proc_type].name, pid)
 }
 
 /// Whether all that is left for a process is to be removed.

@@ -4,14 +4,14 @@
 //! which another process has changed in between. In a *check-then-act* a process passes a test, another makes the test
 //! false, and the first goes on to touch something shared.
 
-use std::collections::HashMap;
-
+use hashbrown::HashMap;
 use racewalk_model::interp::{Accesses, Cell, Executed, Interpreter, Read, State, Store};
 use racewalk_model::ir::{Expr, Trigger};
 use racewalk_report::Insight;
+use smallvec::SmallVec;
 
 use crate::dependence::{Event, EventId};
-use crate::process_name;
+use crate::{ProcessName, process_name};
 
 /// The most earlier reads that one value is traced to.
 const ORIGINS: usize = 8;
@@ -34,10 +34,10 @@ struct Origin {
 }
 
 /// A change of something shared.
-#[derive(Clone)]
-struct Change {
+#[derive(Clone, Copy)]
+struct Change<'m> {
     event: Event,
-    process: String,
+    process: ProcessName<'m>,
     value: i32,
 }
 
@@ -51,14 +51,14 @@ struct Test<'m> {
     /// The reads behind the locals that it looked at.
     copies: Vec<Origin>,
     /// What made it false.
-    spoiled_by: Option<(Cell, Change)>,
+    spoiled_by: Option<(Cell, Change<'m>)>,
 }
 
 pub struct Races<'m> {
     interpreter: &'m Interpreter<'m>,
     /// For each cell, who stored to it last, and the reads that the value came from.
     origins: HashMap<Cell, (usize, Vec<Origin>)>,
-    changes: HashMap<Cell, Change>,
+    changes: HashMap<Cell, Change<'m>>,
     /// When each process last looked at a cell in a test.
     tested: HashMap<(usize, Cell), EventId>,
     tests: Vec<Test<'m>>,
@@ -91,7 +91,7 @@ impl<'m> Races<'m> {
     }
 
     pub fn add(&mut self, event: Event, before: &State, executed: &Executed, accesses: &Accesses) {
-        let mut touched: Vec<Cell> =
+        let mut touched: SmallVec<[Cell; 2]> =
             accesses.stores.iter().map(|store| store.cell).filter(|&cell| self.is_shared(cell)).collect();
         touched.extend(accesses.passage.map(|passage| Cell::Channel(passage.channel)));
         if !touched.is_empty() || !executed.is_taken {
@@ -101,7 +101,7 @@ impl<'m> Races<'m> {
             self.pass_test(event, executed, reads);
         }
         let process = || process_name(self.interpreter, before, event.pid);
-        let mut changed: Vec<(Cell, Change)> = Vec::new();
+        let mut changed: SmallVec<[(Cell, Change); 2]> = SmallVec::new();
         for store in &accesses.stores {
             let origins = self.origins_of(event, &store.sources);
             if self.is_shared(store.cell) {
@@ -138,8 +138,8 @@ impl<'m> Races<'m> {
     fn origins_of(&self, event: Event, reads: &[Read]) -> Vec<Origin> {
         let direct = reads.iter().filter(|read| matches!(read.cell, Cell::Element(..)) && self.is_shared(read.cell));
         let kept = reads.iter().filter_map(|read| self.origins.get(&read.cell)).filter(|(pid, _)| *pid == event.pid);
-        let mut all: Vec<Origin> =
-            direct.map(|&read| Origin { read, event }).chain(kept.flat_map(|(_, origins)| origins.clone())).collect();
+        let mut all: SmallVec<[Origin; 4]> =
+            direct.map(|&read| Origin { read, event }).chain(kept.flat_map(|(_, origins)| origins).copied()).collect();
         all.sort_by_key(|origin| std::cmp::Reverse(origin.event.id));
         let mut origins: Vec<Origin> = Vec::new();
         for origin in all {
@@ -151,7 +151,7 @@ impl<'m> Races<'m> {
     }
 
     /// The latest change of what was read, if another process has made it since and the value is not as it was.
-    fn change_since(&self, origin: Origin) -> Option<&Change> {
+    fn change_since(&self, origin: Origin) -> Option<&Change<'m>> {
         let change = self.changes.get(&origin.read.cell)?;
         ((change.event.step, change.event.id) > (origin.event.step, origin.event.id)
             && change.event.pid != origin.event.pid
@@ -187,8 +187,9 @@ impl<'m> Races<'m> {
     }
 
     fn pass_test(&mut self, event: Event, executed: &Executed, reads: &[Read]) {
-        let shared: Vec<Cell> = reads.iter().map(|read| read.cell).filter(|&cell| self.is_shared(cell)).collect();
-        let local: Vec<Read> = reads.iter().copied().filter(|read| !self.is_shared(read.cell)).collect();
+        let shared: SmallVec<[Cell; 4]> =
+            reads.iter().map(|read| read.cell).filter(|&cell| self.is_shared(cell)).collect();
+        let local: SmallVec<[Read; 4]> = reads.iter().copied().filter(|read| !self.is_shared(read.cell)).collect();
         let copies = self.origins_of(event, &local);
         self.tested.extend(shared.iter().map(|&cell| ((event.pid, cell), event.id)));
         // Looking again is what a careful process does.
@@ -215,15 +216,15 @@ impl<'m> Races<'m> {
                 self.tests.remove(oldest);
             }
             let text = &self.interpreter.model()[executed.site].text;
-            self.tests.push(Test { event, text, conditions, shared, copies, spoiled_by: None });
+            self.tests.push(Test { event, text, conditions, shared: shared.into_vec(), copies, spoiled_by: None });
         }
     }
 
-    fn spoil_tests(&mut self, after: &State, cell: Cell, change: &Change) {
+    fn spoil_tests(&mut self, after: &State, cell: Cell, change: &Change<'m>) {
         for test in
             self.tests.iter_mut().filter(|test| test.event.pid != change.event.pid && test.shared.contains(&cell))
         {
-            let spoiled_by = test.spoiled_by.take().unwrap_or_else(|| (cell, change.clone()));
+            let spoiled_by = test.spoiled_by.take().unwrap_or((cell, *change));
             test.spoiled_by = test.fails(self.interpreter, after).then_some(spoiled_by);
         }
     }

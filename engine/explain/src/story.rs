@@ -1,10 +1,11 @@
 //! Turning the steps of a run into its trace and its explanation.
 
-use std::collections::HashMap;
+use std::sync::Arc;
 
+use hashbrown::HashMap;
 use racewalk_model::interp::{Accesses, Executed, Interpreter, Path, State};
-use racewalk_model::ir::{Expr, SiteId, WATCHER};
-use racewalk_report::{Action, Error, ErrorKind, Insight, Place, Standing, Step};
+use racewalk_model::ir::{Expr, LocationId, ProcTypeId, SiteId, WATCHER};
+use racewalk_report::{Action, Error, ErrorKind, Insight, Place, Standing, Statement, Step};
 
 use crate::deadlock::Deadlock;
 use crate::dependence::{Dependence, Event};
@@ -28,6 +29,10 @@ pub enum Cause<'a> {
 pub struct Story<'a> {
     interpreter: &'a Interpreter<'a>,
     places: HashMap<SiteId, Place>,
+    statements: HashMap<(ProcTypeId, SiteId, Option<(LocationId, usize)>), Arc<Statement>>,
+    /// Only the steps within this distance of one of these positions are spelt out, and one that fails.
+    reach: usize,
+    landmarks: Vec<usize>,
     trace: Vec<Step>,
     dependence: Dependence,
     races: Races<'a>,
@@ -36,8 +41,22 @@ pub struct Story<'a> {
 impl<'a> Story<'a> {
     /// A run of no steps.
     pub fn new(interpreter: &'a Interpreter<'a>) -> Self {
-        let (places, trace) = (HashMap::new(), Vec::new());
-        Self { interpreter, places, trace, dependence: Dependence::default(), races: Races::new(interpreter) }
+        Self {
+            interpreter,
+            places: HashMap::new(),
+            statements: HashMap::new(),
+            reach: usize::MAX,
+            landmarks: vec![0],
+            trace: Vec::new(),
+            dependence: Dependence::default(),
+            races: Races::new(interpreter),
+        }
+    }
+
+    /// The same, which spells out only so many steps on each side of its start and of some positions.
+    pub fn abridged(interpreter: &'a Interpreter<'a>, told_steps: Option<u64>, landmarks: &[usize]) -> Self {
+        let reach = told_steps.map_or(usize::MAX, |steps| steps as usize);
+        Self { reach, landmarks: [&[0], landmarks].concat(), ..Self::new(interpreter) }
     }
 
     /// How many steps it has.
@@ -47,12 +66,16 @@ impl<'a> Story<'a> {
 
     /// Adds a step from a state.
     pub fn tell<'s>(&mut self, mut before: &'s State, path: &'s Path) -> &Step {
-        if self.trace.is_empty() {
+        if self.trace.is_empty() && self.reach > 0 {
             self.begin(before);
         }
-        let count = path.executed().count();
+        let is_near = |&landmark: &usize| landmark.abs_diff(self.trace.len()) < self.reach;
+        let count = if path.choice.fails || self.landmarks.iter().any(is_near) { path.executed().count() } else { 0 };
+        if count == 0 && self.trace.last().is_some_and(|last| !last.actions.is_empty()) {
+            self.lose_track();
+        }
         let mut actions = Vec::with_capacity(count);
-        for executed in path.executed() {
+        for executed in path.executed().take(count) {
             let follows_gap = path.omitted > 0 && actions.len() + 1 == count;
             actions.push(self.action(std::mem::replace(&mut before, &executed.after), executed, follows_gap));
         }
@@ -70,14 +93,18 @@ impl<'a> Story<'a> {
         }
     }
 
+    fn lose_track(&mut self) {
+        self.dependence.lose_track();
+        self.races.forget(None);
+    }
+
     /// `follows_gap` says that other statements have run unrecorded since the state `before`.
     fn action(&mut self, before: &State, executed: &Executed, follows_gap: bool) -> Action {
-        let (interpreter, model, pid) = (self.interpreter, self.interpreter.model(), executed.pid);
+        let (interpreter, pid) = (self.interpreter, executed.pid);
         let event = self.dependence.next_event(self.trace.len() as u64 + 1, pid);
         let mut accesses = if follows_gap { Accesses::default() } else { interpreter.accesses(before, executed) };
         if follows_gap {
-            self.dependence.lose_track();
-            self.races.forget(None);
+            self.lose_track();
         } else {
             self.races.add(event, before, executed, &accesses);
         }
@@ -95,31 +122,38 @@ impl<'a> Story<'a> {
             self.races.forget(Some(pid));
         }
 
-        let (edge, starts) = (interpreter.edge_of(executed), started.map(|child| self.standing(after, child)));
-        let mut changes = interpreter.changes(before, after, &accesses.stores);
-        // A trace can have a million steps.
-        changes.shrink_to_fit();
-        let place = self.place(executed.site);
+        let transfer = |passage| Box::new(interpreter.transfer(before, passage, &executed.message, message));
         Action {
             pid: pid as u32,
-            process: model[executed.proc_type].name.clone(),
-            file: place.file.clone(),
-            line: place.line,
-            column: place.column,
-            statement: model[executed.site].text.clone(),
-            normal_form: edge.map_or(model[executed.site].text.as_str(), |edge| model.normal_form(edge)).to_owned(),
-            number: edge.map_or(0, |edge| edge.number as u32),
-            transfer: accesses.passage.map(|passage| interpreter.transfer(before, passage, &executed.message, message)),
-            starts,
+            statement: self.statement(executed),
+            transfer: accesses.passage.map(transfer),
+            starts: started.map(|child| Box::new(self.standing(after, child))),
             exits,
-            changes,
+            changes: interpreter.changes(before, after, &accesses.stores),
             output: executed.output.clone(),
         }
     }
 
+    fn statement(&mut self, executed: &Executed) -> Arc<Statement> {
+        let (model, edge, site) = (self.interpreter.model(), self.interpreter.edge_of(executed), executed.site);
+        let describe = || {
+            let Place { file, line, column, .. } = model.sources.place(model[site].span);
+            Arc::new(Statement {
+                process: model[executed.proc_type].name.clone(),
+                file,
+                line,
+                column,
+                text: model[site].text.clone(),
+                normal_form: edge.map_or(model[site].text.as_str(), |edge| model.normal_form(edge)).to_owned(),
+                number: edge.map_or(0, |edge| edge.number as u32),
+            })
+        };
+        self.statements.entry((executed.proc_type, site, executed.edge)).or_insert_with(describe).clone()
+    }
+
     /// Ends the run in the state `last`, and blames a statement.
     pub fn end(mut self, last: &State, cause: Cause, kind: ErrorKind, message: String, site: SiteId) -> Error {
-        let insights = self.explain(last, cause);
+        let insights = if self.reach == 0 { Vec::new() } else { self.explain(last, cause) };
         Error {
             kind,
             message,

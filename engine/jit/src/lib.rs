@@ -21,7 +21,7 @@ pub use machine::MachineError;
 use program::Program;
 use racewalk_model::interp::{Interpreter, State};
 use racewalk_model::ir::{ProcTypeId, SiteId};
-use racewalk_model::space::{Allowance, Expansion, Followed, Interruption, Movers, Reach, StateSpace, Zone};
+use racewalk_model::space::{Allowance, Census, Expansion, Followed, Interruption, Movers, Reach, StateSpace, Zone};
 use reach::Source;
 pub use runtime::Scratch;
 
@@ -115,6 +115,11 @@ impl StateSpace for Compiled {
         if let Some((pid, proc_type)) = scratch.take_unseated() {
             self.seat(pid as u32, proc_type.0);
         }
+    }
+
+    fn census(&self) -> Option<Census> {
+        let census: Census = |vector| bytemuck::cast_slice::<u64, u8>(vector)[layout::PROCESS_COUNT].into();
+        self.program.seating.grows.then_some(census)
     }
 
     fn blueprint(&self) -> String {

@@ -19,7 +19,7 @@ use crate::runtime::Code;
 pub type MachineError = Box<dyn Error + Send + Sync>;
 
 /// A function that is too small to be worth another thread's waking up shares a task with its neighbours.
-const FUNCTIONS_PER_TASK: usize = 8;
+const FUNCTIONS_PER_TASK: usize = 3;
 
 /// Owns generated code, which ends with it.
 pub struct Machine {

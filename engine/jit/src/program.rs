@@ -125,7 +125,7 @@ impl Program {
         Some(Zone { id: self.following.as_ref()?.zones[entry.location as usize]?, accepting: entry.accepting })
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn process(&self, state: &[u8], pid: i32) -> Option<(&Entry, &Seat)> {
         let live = (0..i32::from(state[PROCESS_COUNT])).contains(&pid);
         live.then(|| self.occupant(state, &self.seating.slots[pid as usize]))

@@ -2,10 +2,15 @@
 
 use std::collections::BTreeSet;
 
+use smallvec::{SmallVec, smallvec};
+
 use crate::ir::{
     BinaryOp, ChannelType, Edge, Effect, Expr, LocationId, Model, Pattern, ProcType, ProcTypeId, Ref, Text, Then,
     Trigger, VarId, Variable,
 };
+
+/// The expressions directly inside something. Every analysis asks for them at every node, so they are not on the heap.
+pub type Operands<'a> = SmallVec<[&'a Expr; 4]>;
 
 impl Model {
     /// Every edge of every process type.
@@ -184,15 +189,19 @@ impl ProcType {
 
 impl Expr {
     /// The expressions directly inside this one.
-    pub fn operands(&self) -> Vec<&Self> {
+    pub fn operands(&self) -> Operands<'_> {
         match self {
-            Self::Const(_) | Self::Pid | Self::ProcessCount | Self::Timeout | Self::Message(_) => Vec::new(),
-            Self::FirstPid(_) | Self::AnyProgress | Self::AnyAccepting => Vec::new(),
+            Self::Const(_) | Self::Pid | Self::ProcessCount | Self::Timeout | Self::Message(_) => Operands::new(),
+            Self::FirstPid(_) | Self::AnyProgress | Self::AnyAccepting => Operands::new(),
             Self::Load(place) => place.indexes.iter().collect(),
-            Self::Unary(_, only) | Self::Len(only) | Self::Full(only) | Self::HeldByOther(_, only) => vec![only],
-            Self::At(pid, ..) | Self::LocationNumber(pid) | Self::Priority(pid) | Self::Enabled(pid) => vec![pid],
-            Self::Binary(_, left, right) => vec![left, right],
-            Self::Cond(test, yes, no) => vec![test, yes, no],
+            Self::Unary(_, only) | Self::Len(only) | Self::Full(only) | Self::HeldByOther(_, only) => {
+                smallvec![&**only]
+            }
+            Self::At(pid, ..) | Self::LocationNumber(pid) | Self::Priority(pid) | Self::Enabled(pid) => {
+                smallvec![&**pid]
+            }
+            Self::Binary(_, left, right) => smallvec![&**left, &**right],
+            Self::Cond(test, yes, no) => smallvec![&**test, &**yes, &**no],
             Self::Poll(pattern) => pattern.operands(),
             Self::Remote(pid, place) => std::iter::once(&**pid).chain(&place.indexes).collect(),
         }
@@ -217,7 +226,7 @@ impl Expr {
 
 impl Pattern {
     /// The channel, and the values to match.
-    pub fn operands(&self) -> Vec<&Expr> {
+    pub fn operands(&self) -> Operands<'_> {
         std::iter::once(&self.channel).chain(self.fields.iter().flatten()).collect()
     }
 }
@@ -232,14 +241,14 @@ impl Effect {
     }
 
     /// The expressions directly inside the effect.
-    pub fn operands(&self) -> Vec<&Expr> {
+    pub fn operands(&self) -> Operands<'_> {
         match self {
             Self::Assign(place, value) => std::iter::once(value).chain(&place.indexes).collect(),
-            Self::Fill(_, value) => vec![value],
-            Self::Assert(demand) => vec![&demand.holds],
+            Self::Fill(_, value) => smallvec![value],
+            Self::Assert(demand) => smallvec![&demand.holds],
             Self::Print(pieces) => pieces.iter().filter_map(Text::value).collect(),
             Self::Run { arguments, .. } => arguments.iter().collect(),
-            Self::SetPriority { pid, priority } => vec![pid, priority],
+            Self::SetPriority { pid, priority } => smallvec![pid, priority],
         }
     }
 }
@@ -256,10 +265,10 @@ impl Text {
 
 impl Trigger {
     /// The expressions directly inside the trigger.
-    pub fn operands(&self) -> Vec<&Expr> {
+    pub fn operands(&self) -> Operands<'_> {
         match self {
-            Self::Always | Self::Exit => Vec::new(),
-            Self::When(test) => vec![test],
+            Self::Always | Self::Exit => Operands::new(),
+            Self::When(test) => smallvec![test],
             Self::Send(send) => std::iter::once(&send.channel).chain(&send.fields).collect(),
             Self::Receive(receive) => receive.pattern.operands(),
         }

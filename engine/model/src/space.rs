@@ -53,6 +53,9 @@ impl Fault {
     }
 }
 
+/// Gives the number of processes in a state.
+pub type Census = fn(&[u64]) -> usize;
+
 /// A graph whose states are vectors of words. Equal states have equal vectors.
 ///
 /// Vectors may get longer during a search. A vector then stands for the same state with zeros added at its end.
@@ -93,6 +96,11 @@ pub trait StateSpace: Send + Sync {
     /// Says that the latest expansion counts. A search may expand a state several times, but confirms it once.
     #[inline(always)]
     fn confirm(&self, _scratch: &mut Self::Scratch) {}
+
+    /// If the number of processes can rise until that is an error, the way to read it from a vector.
+    fn census(&self) -> Option<Census> {
+        None
+    }
 
     /// All that decides what its vectors mean. A saved search goes on only in a space with the same.
     fn blueprint(&self) -> String {

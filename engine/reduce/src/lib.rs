@@ -13,8 +13,10 @@ mod plan;
 mod relevance;
 mod settle;
 mod space;
+mod trial;
 mod unfold;
 
 pub use plan::{Plan, without_assertions};
 pub use space::Reduced;
+pub use trial::Lessons;
 pub use unfold::Single;

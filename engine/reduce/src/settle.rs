@@ -14,14 +14,11 @@ use racewalk_model::lasso::Lasso;
 use racewalk_model::space::{Allowance, Fault, Interruption, Movers, StateSpace};
 
 use crate::order::{Cache, Scene};
-use crate::space::{Reduced, Scratch};
+use crate::space::Reduced;
+use crate::trial::{Diary, Outcome};
 
 /// The most steps that one successor takes while it settles, in all its branches.
 const SETTLING_STEPS: usize = 512;
-/// How many of those a step counts as, from a location that no trial has reached. It may be in a long private loop.
-const UNTRIED_STEP: usize = 64;
-/// A test that succeeds less often than once in this many times is not worth making.
-const WORTHWHILE_ODDS: u64 = 64;
 /// The most states that one successor may become, when an independent process has a choice.
 const BRANCHES: usize = 16;
 /// Settling is not checked for a cycle before it has gone this far.
@@ -37,21 +34,9 @@ pub struct Settling {
     current: Vec<u64>,
     processes: Vec<(ProcTypeId, LocationId)>,
     lasso: Lasso<Vec<u64>>,
-    /// By position.
-    experience: Vec<Experience>,
-    /// How many steps have been taken that needed a stubborn set.
-    stubborn_steps: u64,
+    pub diary: Diary,
     /// How many tests and steps there have been in this expansion.
     pub work: u64,
-}
-
-/// What has come of testing the processes at one location.
-#[derive(Clone, Copy, Default)]
-struct Experience {
-    failures: u64,
-    successes: u64,
-    /// Settling has been cut off with a process that was about to move from here.
-    ran_away: bool,
 }
 
 /// The steps that a successor has taken while it settles.
@@ -85,34 +70,8 @@ impl Reduced<'_> {
             processes: Vec::new(),
             lasso: Lasso::default(),
             work: 0,
-            experience: vec![Experience::default(); self.promising.len()],
-            stubborn_steps: 0,
+            diary: if self.is_on_trial { Diary::kept(self.promising.len()) } else { Diary::default() },
         }
-    }
-
-    /// Stops testing where that has only cost time in a trial search, which had this scratch space alone and followed
-    /// this many transitions. Testing less is always sound. Only a `thorough` trial shows that a test seldom succeeds.
-    pub fn learn(&mut self, scratch: &Scratch, transitions: u64, thorough: bool) {
-        let experiences = || scratch.settling.experience.iter();
-        for (promising, experience) in self.promising.iter_mut().zip(experiences()) {
-            *promising &=
-                !(experience.ran_away || thorough && experience.successes * WORTHWHILE_ODDS < experience.failures);
-        }
-        for (price, experience) in self.prices.iter_mut().zip(experiences()) {
-            if thorough && experience.successes + experience.failures == 0 {
-                *price = UNTRIED_STEP;
-            }
-        }
-        if thorough && experiences().map(|experience| experience.successes).sum::<u64>() * WORTHWHILE_ODDS < transitions
-        {
-            self.independence = None;
-        }
-        self.is_stubborn &= !thorough || scratch.settling.stubborn_steps * WORTHWHILE_ODDS >= transitions;
-    }
-
-    /// How many tests have failed with this scratch space.
-    pub fn failed_tests(scratch: &Scratch) -> u64 {
-        scratch.settling.experience.iter().map(|experience| experience.failures).sum()
     }
 
     /// False if settling would surely leave a successor as it is.
@@ -130,8 +89,7 @@ impl Reduced<'_> {
         allowance: &dyn Allowance,
         mut event: impl FnMut(Event),
     ) -> Result<(), Interruption> {
-        let Settling { single, cache, open, origins, current, processes, lasso, experience, stubborn_steps, work } =
-            settling;
+        let Settling { single, cache, open, origins, current, processes, lasso, diary, work } = settling;
         let (words, compiled) = (successor.len(), &self.compiled);
         open.clear();
         origins.clear();
@@ -145,7 +103,7 @@ impl Reduced<'_> {
                 && lasso.closes((depth - UNSUSPECTED_STEPS) as u64, |mark| mark == current, || current.clone());
             cache.begin_state();
             processes.clear();
-            processes.extend(compiled.processes(current).filter(|_| self.independence.is_some()));
+            processes.extend(compiled.processes(current));
             for (pid, &(id, location)) in processes.iter().enumerate().rev() {
                 let position = compiled.position(id, location);
                 let Some(independence) = self.independence.as_ref().filter(|_| self.promising[position]) else {
@@ -155,7 +113,7 @@ impl Reduced<'_> {
                 if pid + 1 < processes.len() && self.exits[id.index()] == Some(location) {
                     continue;
                 }
-                let (experience, scene) = (&mut experience[position], Scene { compiled, vector: current, processes });
+                let scene = Scene { compiled, vector: current, processes };
                 *work += 1;
                 let is_ample = independence.holds(cache, scene, pid);
                 let mut is_blocked = |other: usize| {
@@ -167,27 +125,26 @@ impl Reduced<'_> {
                 if !(is_ample
                     || self.is_stubborn && independence.holds_with_blocked(cache, scene, pid, &mut is_blocked)?)
                 {
-                    experience.failures += 1;
+                    diary.note(position, Outcome::Failure);
                     continue;
                 }
                 *work += 1;
                 let steps = compiled.expand_mover(single, current, pid, allowance)?;
                 steps.faults.iter().for_each(|&(_, fault)| event(Event::Fails(fault)));
                 let Some(others) = steps.successors.len().checked_sub(words) else {
-                    experience.failures += 1;
+                    diary.note(position, Outcome::Failure);
                     continue;
                 };
                 let choices = if others == 0 { 0 } else { others / words };
                 if branches + choices > BRANCHES {
-                    experience.ran_away = true;
+                    diary.note(position, Outcome::Runaway);
                     continue;
                 }
                 if in_cycle || steps_left == 0 {
-                    experience.ran_away = true;
+                    diary.note(position, Outcome::Runaway);
                     break;
                 }
-                experience.successes += 1;
-                *stubborn_steps += u64::from(!is_ample);
+                diary.note(position, if is_ample { Outcome::Success } else { Outcome::StubbornSuccess });
                 (steps_left, branches) = (steps_left.saturating_sub(self.prices[position]), branches + choices);
                 origin = Origin { steps: depth + 1, pid, movers: origin.movers | Duties::turn_of(pid) };
                 current.copy_from_slice(&steps.successors[others..]);

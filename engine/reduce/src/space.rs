@@ -7,7 +7,9 @@ use racewalk_jit::Compiled;
 use racewalk_model::duties::Duties;
 use racewalk_model::interp::{Interpreter, State};
 use racewalk_model::ir::{LocationId, ProcTypeId, SiteId};
-use racewalk_model::space::{Allowance, Expansion, Fault, Followed, Interruption, Movers, Reach, StateSpace, Zone};
+use racewalk_model::space::{
+    Allowance, Census, Expansion, Fault, Followed, Interruption, Movers, Reach, StateSpace, Zone,
+};
 use racewalk_report::Reduction;
 
 use crate::identity::{exit_location, sort_processes};
@@ -33,6 +35,7 @@ pub struct Reduced<'a> {
     pub(crate) prices: Vec<usize>,
     /// A process that is not independent may still be, once it is taken into account who is blocked.
     pub(crate) is_stubborn: bool,
+    pub(crate) is_on_trial: bool,
     /// By type, the location from which a process is removed.
     pub(crate) exits: Vec<Option<LocationId>>,
 }
@@ -64,6 +67,7 @@ impl<'a> Reduced<'a> {
         Self {
             prices: vec![1; promising.len()],
             is_stubborn: false,
+            is_on_trial: false,
             groups: plan.groups.iter().map(bytes).collect(),
             compiled,
             plan,
@@ -172,6 +176,7 @@ impl StateSpace for Reduced<'_> {
             return Ok(unreduced);
         }
         settling.work = 0;
+        settling.diary.begin(unreduced.ends.len());
         successors.clear();
         ends.clear();
         faults.clear();
@@ -212,6 +217,15 @@ impl StateSpace for Reduced<'_> {
     fn widen(&mut self, scratch: &mut Scratch) {
         self.compiled.widen(&mut scratch.whole);
         self.compiled.widen(&mut scratch.settling.single);
+    }
+
+    #[inline(always)]
+    fn confirm(&self, scratch: &mut Scratch) {
+        scratch.settling.diary.confirm();
+    }
+
+    fn census(&self) -> Option<Census> {
+        self.compiled.census()
     }
 
     fn blueprint(&self) -> String {

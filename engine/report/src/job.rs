@@ -92,6 +92,9 @@ pub struct Options {
     /// Show a reduced search's own traces, without looking for shorter ones in a second search. Nor are interleavings
     /// counted unasked.
     pub quick_traces: bool,
+    /// Spell out only this many steps at each end of a check's trace and of its cycle, and one that fails. The others have
+    /// only their choice, and are not explained. With 0, nor are interleavings counted unasked.
+    pub told_steps: Option<u64>,
     /// Search on after an error, and keep one error per kind and place.
     pub keep_going: bool,
     /// Try only runs of up to this many steps.

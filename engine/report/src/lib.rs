@@ -22,5 +22,7 @@ pub use outcome::{
     Unreached, Verdict,
 };
 pub use source::{FileId, Place, Setting, Sources, Span};
-pub use trace::{Action, Binding, Change, Choice, Cycle, Idle, Insight, Readiness, Standing, Step, Transfer};
+pub use trace::{
+    Action, Binding, Change, Choice, Cycle, Idle, Insight, Readiness, Standing, Statement, Step, Transfer,
+};
 pub use words::Words;

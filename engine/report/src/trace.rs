@@ -1,5 +1,8 @@
 //! A run of a model, as people read it.
 
+use std::sync::Arc;
+
+use compact_str::CompactString;
 use serde::{Deserialize, Serialize};
 
 use crate::Verdict;
@@ -7,7 +10,8 @@ use crate::Verdict;
 /// One edge of the unreduced state graph.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Step {
-    /// Its statements, in order: several for an indivisible sequence or a rendezvous. Never empty.
+    /// Its statements, in order: several for an indivisible sequence or a rendezvous. It is empty only if it is
+    /// not [told](crate::Options::told_steps).
     pub actions: Vec<Action>,
     /// How many statements of a very long sequence are left out before the last of `actions`.
     pub omitted: u64,
@@ -32,11 +36,11 @@ pub struct Choice {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Transfer {
     /// The channel's name.
-    pub channel: String,
+    pub channel: CompactString,
     /// The channel's number.
     pub channel_number: u32,
     /// The message's fields.
-    pub fields: Vec<String>,
+    pub fields: Vec<CompactString>,
     /// It is sent, and not received.
     pub sends: bool,
     /// The channel holds no messages.
@@ -56,29 +60,36 @@ pub struct Insight {
     pub steps: Vec<u64>,
 }
 
-/// One statement that one process ran.
+/// What is the same each time that a statement runs.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Statement {
+    /// The name of its process type.
+    pub process: String,
+    /// Its file.
+    pub file: String,
+    /// Its line.
+    pub line: u32,
+    /// Its column.
+    pub column: u32,
+    /// As the user wrote it, on one line.
+    pub text: String,
+    /// As SPIN prints it: with macros expanded and every operation in brackets.
+    pub normal_form: String,
+    /// Its number in its process type, as SPIN counts.
+    pub number: u32,
+}
+
+/// One statement that one process ran. It is kept small, since a trace can have a million.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Action {
     /// The process's number.
     pub pid: u32,
-    /// The name of the process's type.
-    pub process: String,
-    /// The statement's file.
-    pub file: String,
-    /// The statement's line.
-    pub line: u32,
-    /// The statement's column.
-    pub column: u32,
-    /// The statement as the user wrote it, on one line.
-    pub statement: String,
-    /// The statement as SPIN prints it: with macros expanded and every operation in brackets.
-    pub normal_form: String,
-    /// Its number in its process type, as SPIN counts.
-    pub number: u32,
+    /// What it ran.
+    pub statement: Arc<Statement>,
     /// The message that it sent or received.
-    pub transfer: Option<Transfer>,
+    pub transfer: Option<Box<Transfer>>,
     /// The process that it started.
-    pub starts: Option<Standing>,
+    pub starts: Option<Box<Standing>>,
     /// It removed its finished process.
     pub exits: bool,
     /// The variables that it stored to, also if that changed nothing, and the channels that it changed.
@@ -91,15 +102,15 @@ pub struct Action {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Change {
     /// Such as `queue[2].size`.
-    pub name: String,
+    pub name: CompactString,
     /// The process that owns it, unless it is global.
     pub pid: Option<u32>,
     /// If it is the contents of a channel, that channel's number.
     pub channel_number: Option<u32>,
     /// The value before.
-    pub before: String,
+    pub before: CompactString,
     /// The value after.
-    pub after: String,
+    pub after: CompactString,
 }
 
 /// The value of a variable or a channel at the end of a trace.

@@ -6,13 +6,15 @@ use racewalk_model::space::{Fault, StateSpace};
 use racewalk_report::Reason;
 
 use crate::levels::Search;
-use crate::probe::{DeepError, PROBE_SHARE, probe, unanswered};
+use crate::probe::{DeepError, PROBE_SHARE, find_leak, probe, unanswered};
 use crate::{Budget, Counts, History, Monitor, Vault};
 
 /// The effort at which a rival first gets its turn, and by what factor that grows. Any sooner, its share would not pay for
 /// the trial searches that it begins with.
 const FIRST_RIVALRY: u64 = 1 << 29;
 const RIVALRY_GROWTH: u64 = 8;
+/// The effort after which it is worth a millisecond to look for a leak of processes.
+const LEAK_SUSPICION: u64 = 1 << 24;
 
 /// A test for the errors that answer one question.
 pub type Sought<'a> = &'a (dyn Fn(Fault) -> bool + Sync);
@@ -29,9 +31,11 @@ pub struct Settings<'a> {
     /// After this much effort, again whenever it has doubled, and if memory runs out, look for a [`DeepError`] that is
     /// sought. A unit is about two nanoseconds of one core.
     pub patience: Option<u64>,
-    /// Stop before a level once more states than this have been expanded, as at the limit on states.
-    pub max_expanded: Option<u64>,
-    /// The same for effort.
+    /// Any run to an error will do, so a leak of processes ends the search without waiting for `patience`.
+    pub is_hasty: bool,
+    /// Once there are more states than this, only look through the current level for errors, as at the limit on states.
+    pub enough_states: Option<u64>,
+    /// Stop before a level once there has been more effort than this, as at the limit on states.
     pub max_effort: Option<u64>,
     /// Another way to the same answer. As the search grows, this is called with a small share of its effort. The search
     /// stops if it says that it has the answer.
@@ -42,8 +46,6 @@ pub struct Settings<'a> {
     pub eager: bool,
     /// Go on from the snapshot in this, if it has one, and save to it. Only one search of a job may have it.
     pub vault: Option<&'a Vault>,
-    /// Expand on one thread, so that what is left in the scratch space does not depend on timing either.
-    pub alone: bool,
 }
 
 /// What a search found.
@@ -94,13 +96,12 @@ pub fn explore<S: StateSpace + Clone>(space: &mut S, settings: Settings, monitor
         Err(reason) => return Exploration::not_begun(reason, &monitor.budget),
     };
     let mut deep: Vec<DeepError<S>> = Vec::new();
-    let mut repeats = search.lucky_probes.clone();
+    let (mut repeats, mut unsuspected) = (search.lucky_probes.clone(), unwidened.as_ref());
     let ended = search.run(settings.depth, |search| {
-        if settings.max_effort.is_some_and(|most| search.effort > most)
-            || settings.max_expanded.is_some_and(|most| search.expanded() > most)
-        {
+        if settings.max_effort.is_some_and(|most| search.effort > most) {
             return Err(Reason::States);
         }
+        search.is_last_level = settings.enough_states.is_some_and(|enough| search.counts.states > enough);
         // It follows from the last level alone, so that a search that is resumed does as an unbroken one.
         let has_passed = |first: u64, growth: u64| {
             let milestones = |effort: u64| (effort / first.max(1)).checked_ilog(growth);
@@ -113,6 +114,10 @@ pub fn explore<S: StateSpace + Clone>(space: &mut S, settings: Settings, monitor
             return Ok(false);
         }
         let is_open = |deep: &[DeepError<S>]| unanswered(settings.sought, &search.faults, deep).next().is_some();
+        if let Some(unwidened) = unsuspected.take_if(|_| search.effort >= LEAK_SUSPICION && is_open(&deep)) {
+            let open: Vec<Sought> = unanswered(settings.sought, &search.faults, &[] as &[DeepError<S>]).collect();
+            deep.extend(find_leak(unwidened, &|fault| open.iter().any(|sought| sought(fault)), monitor)?);
+        }
         let due = settings.patience.is_some_and(|first| has_passed(first, 2)).then_some(search.effort / PROBE_SHARE);
         for (effort, unwidened) in repeats.drain(..).chain(due).zip(unwidened.iter().cycle()) {
             let known = deep.len();
@@ -121,7 +126,8 @@ pub fn explore<S: StateSpace + Clone>(space: &mut S, settings: Settings, monitor
                 search.lucky_probes.push(effort);
             }
         }
-        Ok(settings.sought.is_empty() || is_open(&deep))
+        let is_content = settings.is_hasty || settings.patience.is_some_and(|patience| search.effort >= patience);
+        Ok(settings.sought.is_empty() || is_open(if is_content { &deep } else { &[] }))
     });
     let (effort, found) = (search.effort, search.finish(ended));
     // Memory can run out long before patience does. The visited set is gone now, so there is room for walks.

@@ -12,7 +12,8 @@ const MAX_LIST_BYTES: usize = 1 << 20;
 const FRAME_BYTES: usize = 4;
 
 /// Cuts a text that is too long, and marks the cut.
-pub fn text(mut text: String) -> String {
+pub fn text(text: impl Into<String>) -> String {
+    let mut text = text.into();
     if text.len() > MAX_TEXT_BYTES {
         text.truncate(text.floor_char_boundary(MAX_TEXT_BYTES));
         text.push('…');

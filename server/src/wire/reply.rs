@@ -118,7 +118,7 @@ fn run_parts(error: Error, part: fn(v1::Error) -> Part) -> impl Iterator<Item = 
         model_digest: error.model_digest,
     };
     std::iter::once(part(head))
-        .chain(error.trace.into_iter().map(trace::step).map(Part::Step))
+        .chain(trace::parts(error.trace))
         .chain(error.values.into_iter().map(trace::binding).map(Part::Value))
         .chain(error.processes.into_iter().map(trace::standing).map(Part::Process))
 }

@@ -69,6 +69,7 @@ fn options(options: v1::Options) -> Result<Options, String> {
         fair,
         interleavings,
         quick_traces,
+        told_steps,
         hunt,
         seed,
         purpose: wanted,
@@ -93,6 +94,7 @@ fn options(options: v1::Options) -> Result<Options, String> {
         hunt,
         seed,
         quick_traces,
+        told_steps,
     })
 }
 

@@ -1,8 +1,9 @@
 //! How jobs end, and results of any size.
 
+use prost::Message;
 use racewalk_proto::v1::result_part::Kind as Part;
 use racewalk_proto::v1::{self, outcome};
-use racewalk_report::{Action, Change, Check, Error, ErrorKind, Outcome, Place, Step, Verdict};
+use racewalk_report::{Action, Change, Check, Error, ErrorKind, Outcome, Place, Statement, Step, Verdict};
 
 use crate::rig::{Rig, answer, check, done, request, scripted, text};
 
@@ -29,11 +30,15 @@ async fn steps_received(trace: Vec<Step>) -> Vec<v1::Step> {
     assert_eq!(rig.outcome(&id).await, answer(v1::Verdict::Violated, None));
     let parts = rig.result(&id).await.unwrap();
     assert!(matches!(&parts[2], Part::Error(error) if error.steps as usize == parts.len() - 3));
-    parts.into_iter().filter_map(|part| if let Part::Step(step) = part { Some(step) } else { None }).collect()
+    parts
+        .into_iter()
+        .filter_map(|part| if let Part::Step(step) = part { v1::Step::decode(step).ok() } else { None })
+        .collect()
 }
 
 fn action(line: u32, statement_bytes: usize) -> Action {
-    Action { line, statement: "é".repeat(statement_bytes / 2), ..Action::default() }
+    let statement = Statement { line, text: "é".repeat(statement_bytes / 2), ..Statement::default() };
+    Action { statement: statement.into(), ..Action::default() }
 }
 
 #[tokio::test]
@@ -45,7 +50,7 @@ async fn a_trace_may_be_far_longer_than_a_message() {
 
 #[tokio::test]
 async fn a_step_too_large_for_a_message_keeps_its_end_and_counts_the_rest() {
-    let changes = vec![Change { name: "x".repeat(100), ..Change::default() }; 100_000];
+    let changes = vec![Change { name: "x".repeat(100).into(), ..Change::default() }; 100_000];
     let mut actions: Vec<_> = (0..10_000).map(|line| action(line, 1000)).collect();
     actions.push(Action { changes, ..action(10_000, 5 << 20) });
     let step = steps_received(vec![Step { actions, omitted: 7, ..Step::default() }]).await.remove(0);

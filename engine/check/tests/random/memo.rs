@@ -23,7 +23,7 @@ pub fn compare(source: &str) -> Comparison {
     }
     let control = Control::default();
     let [plain, eager] = [false, true].map(|eager| {
-        let settings = Settings { eager, alone: true, max_states: Some(STATES), ..Settings::default() };
+        let settings = Settings { eager, max_states: Some(STATES), ..Settings::default() };
         let found =
             explore(&mut compiled.clone(), settings, &Monitor::new(Budget::new(1 << 30), &control, 0, None, &|_| {}));
         let is_reached = |site: u32| Compiled::reached(&found.scratches[0], SiteId(site));

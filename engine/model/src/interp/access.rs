@@ -4,7 +4,7 @@ use std::cell::RefCell;
 
 use super::effect::Draft;
 use super::eval::Scope;
-use super::{Executed, Interpreter, State};
+use super::{Executed, Interpreter, Message, State};
 use crate::ir::{Edge, Effect, Expr, SiteId, Trigger, VarId, WATCHER};
 
 /// Something that has a value.
@@ -78,8 +78,11 @@ impl<'m> Interpreter<'m> {
 
     /// An expression's value for a process or the watcher, unless that is an error, and what it reads on the way.
     pub fn inspect(&self, state: &State, pid: usize, expr: &Expr) -> (Option<i32>, Vec<Read>) {
-        let scope = if pid == WATCHER { self.watcher_scope(state) } else { Scope { pid, ..Scope::default() } };
-        self.logged(state, scope, expr)
+        self.logged(state, self.scope_of(state, pid), expr)
+    }
+
+    fn scope_of(&self, state: &State, pid: usize) -> Scope<'static> {
+        if pid == WATCHER { self.watcher_scope(state) } else { Scope { pid, ..Scope::default() } }
     }
 
     fn logged(&self, state: &State, scope: Scope, expr: &Expr) -> (Option<i32>, Vec<Read>) {
@@ -90,16 +93,19 @@ impl<'m> Interpreter<'m> {
 
     /// What decides whether a trigger lets a process go on.
     pub fn tested_by(&self, state: &State, pid: usize, trigger: &Trigger) -> Vec<Read> {
+        let log = RefCell::default();
+        self.log_test(state, Scope { log: Some(&log), ..self.scope_of(state, pid) }, trigger);
+        log.into_inner()
+    }
+
+    fn log_test(&self, state: &State, scope: Scope, trigger: &Trigger) {
         match trigger {
-            Trigger::Always | Trigger::Exit => Vec::new(),
-            Trigger::When(test) => self.inspect(state, pid, test).1,
-            Trigger::Send(send) => self.inspect(state, pid, &Expr::Len(Box::new(send.channel.clone()))).1,
+            Trigger::Always | Trigger::Exit => {}
+            Trigger::When(test) => _ = self.eval(state, scope, test),
+            Trigger::Send(send) => _ = self.look_into(state, scope, &send.channel),
             Trigger::Receive(receive) => {
-                let wanted =
-                    receive.pattern.fields.iter().flatten().flat_map(|value| self.inspect(state, pid, value).1);
-                wanted
-                    .chain(self.inspect(state, pid, &Expr::Len(Box::new(receive.pattern.channel.clone()))).1)
-                    .collect()
+                receive.pattern.fields.iter().flatten().for_each(|value| _ = self.eval(state, scope, value));
+                _ = self.look_into(state, scope, &receive.pattern.channel);
             }
         }
     }
@@ -107,50 +113,56 @@ impl<'m> Interpreter<'m> {
     /// `before` is the state in which the statement ran.
     pub fn accesses(&self, before: &State, executed: &Executed) -> Accesses {
         let Some(edge) = self.edge_of(executed) else { return Accesses::default() };
-        let scope = Scope { pid: executed.pid, message: &executed.message, ..Scope::default() };
+        let (log, scope) =
+            (RefCell::default(), Scope { pid: executed.pid, message: &executed.message, ..Scope::default() });
+        let logging = Scope { log: Some(&log), ..scope };
         let is_test = !edge.yields_to.is_empty() || !matches!(edge.trigger, Trigger::Always | Trigger::Exit);
-        let triggers = self.rivals_of(executed).chain([edge]).map(|edge| &edge.trigger);
-        let tests = is_test.then(|| triggers.flat_map(|trigger| self.tested_by(before, scope.pid, trigger)).collect());
-        let mut accesses = Accesses { tests, passage: self.passage(before, executed, edge), ..Accesses::default() };
+        let testing = Scope { log: Some(&log), ..self.scope_of(before, scope.pid) };
+        self.rivals_of(executed).chain([edge]).for_each(|edge| self.log_test(before, testing, &edge.trigger));
+        let (tests, mut stores) = (is_test.then(|| log.take()), Vec::new());
         if let Trigger::Send(send) = &edge.trigger {
-            accesses.reads.extend(send.fields.iter().flat_map(|value| self.logged(before, scope, value).1));
+            send.fields.iter().for_each(|value| _ = self.eval(before, logging, value));
         }
         // A receive that has failed has no message to look at.
         let needs_message = |effect: &&Effect| {
             effect.operands().iter().any(|value| value.contains(&|part| matches!(part, Expr::Message(_))))
         };
-        let mut draft = Draft::new(before.clone(), edge.site);
+        // Most statements have one effect, and the state after that is known.
+        let is_plain = executed.is_taken && edge.effects.len() == 1 && !matches!(edge.trigger, Trigger::Exit);
+        let mut draft = (!is_plain && !edge.effects.is_empty()).then(|| Draft::new(before.clone(), edge.site));
         for effect in edge.effects.iter().filter(|effect| executed.is_taken || !needs_message(effect)) {
-            let reads: Vec<Vec<Read>> =
-                effect.operands().into_iter().map(|value| self.logged(&draft.state, scope, value).1).collect();
+            let (state, operands) = (draft.as_ref().map_or(before, |draft| &draft.state), effect.operands());
+            let start = log.borrow().len();
+            operands.iter().take(1).for_each(|value| _ = self.eval(state, logging, value));
+            let sources = start..log.borrow().len();
+            operands.iter().skip(1).for_each(|value| _ = self.eval(state, logging, value));
             let elements = match effect {
-                Effect::Assign(place, _) => {
-                    self.element(&draft.state, scope, place).ok().map(|at| (place.var, at..at + 1))
-                }
+                Effect::Assign(place, _) => self.element(state, scope, place).ok().map(|at| (place.var, at..at + 1)),
                 Effect::Fill(var, _) => Some((*var, 0..self.model[*var].elements())),
                 _ => None,
             };
+            let elements = elements.filter(|_| executed.is_taken);
             let owner = elements.as_ref().and_then(|(var, _)| self.holder(scope, *var));
-            let values = |state: &State| {
-                elements.clone().map_or(Vec::new(), |(var, range)| self.values(state.frame(owner), var)[range].to_vec())
+            let values = |state: &State| -> Message {
+                let values = |(var, range)| Message::from_slice(&self.values(state.frame(owner), var)[range]);
+                elements.clone().map(values).unwrap_or_default()
             };
-            let old = values(&draft.state);
-            accesses.reads.extend(reads.iter().flatten());
-            if self.apply(&mut draft, scope, effect).is_err() {
+            let old = values(state);
+            if draft.as_mut().is_some_and(|draft| self.apply(draft, scope, effect).is_err()) {
                 break;
             }
+            let new = values(draft.as_ref().map_or(&executed.after, |draft| &draft.state));
             let cells = elements
                 .iter()
                 .flat_map(|(var, range)| range.clone().map(|element| Cell::Element(owner, *var, element)));
-            let stores = cells.zip(old.into_iter().zip(values(&draft.state))).filter(|_| executed.is_taken);
-            accesses.stores.extend(stores.map(|(cell, (before, after))| Store {
+            stores.extend(cells.zip(old.into_iter().zip(new)).map(|(cell, (before, after))| Store {
                 cell,
                 before,
                 after,
-                sources: reads[0].clone(),
+                sources: log.borrow()[sources.clone()].to_vec(),
             }));
         }
-        accesses
+        Accesses { tests, reads: log.take(), stores, passage: self.passage(before, executed, edge) }
     }
 
     /// The declarations of a process that has just started, as far as their values come from variables.
@@ -175,7 +187,7 @@ impl<'m> Interpreter<'m> {
             Trigger::Receive(receive) if executed.is_taken => (&receive.pattern.channel, false, receive.keep),
             _ => return None,
         };
-        let number = self.inspect(before, executed.pid, channel).0?;
+        let number = self.eval(before, self.scope_of(before, executed.pid), channel).ok()?;
         let channel = self.channel(before, number).ok()?;
         let queue = before.queue(channel);
         let position = match &edge.trigger {

@@ -1,6 +1,7 @@
 //! Trying the edges of one location.
 
 use racewalk_report::ErrorKind;
+use smallvec::SmallVec;
 
 use super::effect::Draft;
 use super::eval::{Scope, rendezvous_poll};
@@ -63,7 +64,7 @@ impl Interpreter<'_> {
                 (_, Ok(_)) => {}
             }
         }
-        let mut executable: Vec<bool> = Vec::new();
+        let mut executable: SmallVec<[bool; 16]> = SmallVec::new();
         for (index, edge) in self.model[proc_type].locations[location].edges.iter().enumerate() {
             let yields = edge.yields_to.iter().any(|earlier| executable[earlier.clone()].contains(&true));
             let taken = !yields && self.try_edge(Turn { edge: Some(index), ..turn }, edge, events);
@@ -219,8 +220,12 @@ impl Interpreter<'_> {
             self.place(&mut state, scope.pid, edge.target);
             edge.then
         };
-        let executed =
-            Executed { output, message: message.to_vec(), is_taken: true, ..self.executed(turn, site, state) };
+        let executed = Executed {
+            output,
+            message: Message::from_slice(message),
+            is_taken: true,
+            ..self.executed(turn, site, state)
+        };
         let mut path = turn.path.extended(executed);
         path.has_failed = has_failed;
         events.push(Event::Moved(path, scope.pid, then));

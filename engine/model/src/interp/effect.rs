@@ -119,7 +119,7 @@ impl Interpreter<'_> {
     fn print(&self, state: &State, piece: &Text, value: i32) -> String {
         match piece {
             Text::Literal(text) => text.clone(),
-            Text::Value(_, format) => self.show_value(state, *format, value),
+            Text::Value(_, format) => self.show_value(state, *format, value).into(),
             Text::Unsigned(_, 2) => format!("{value:b}"),
             Text::Unsigned(_, 8) => format!("{value:o}"),
             Text::Unsigned(_, 16) => format!("{value:x}"),

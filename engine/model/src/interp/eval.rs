@@ -35,11 +35,7 @@ impl Scope<'_> {
 impl<'m> Interpreter<'m> {
     pub(super) fn eval(&self, state: &State, scope: Scope, expr: &Expr) -> Result<i32, Trap> {
         let eval = |expr: &Expr| self.eval(state, scope, expr);
-        let look_into = |channel: &Expr| {
-            let number = eval(channel)?;
-            self.channel(state, number)
-                .inspect(|&channel| _ = scope.note(Cell::Channel(number), state.queue(channel).len() as i32))
-        };
+        let look_into = |channel: &Expr| self.look_into(state, scope, channel);
         Ok(match expr {
             Expr::Const(value) => *value,
             Expr::Load(place) => {
@@ -109,6 +105,13 @@ impl<'m> Interpreter<'m> {
                 }))
             }
         })
+    }
+
+    /// The channel that an expression names. Its contents count as read.
+    pub(super) fn look_into(&self, state: &State, scope: Scope, channel: &Expr) -> Result<Channel<'m>, Trap> {
+        let number = self.eval(state, scope, channel)?;
+        self.channel(state, number)
+            .inspect(|&channel| _ = scope.note(Cell::Channel(number), state.queue(channel).len() as i32))
     }
 
     /// Whose frame holds a variable.

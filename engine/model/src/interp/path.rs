@@ -16,7 +16,7 @@ const RECORDED_STATEMENTS: usize = 200;
 #[derive(Clone, Debug, Default)]
 pub struct Path {
     /// All but the last, which is apart so that a long step need not copy these.
-    leading: Rc<Vec<Rc<Executed>>>,
+    leading: Option<Rc<Vec<Rc<Executed>>>>,
     last: Option<Rc<Executed>>,
     /// How many statements are left out before the last.
     pub omitted: u64,
@@ -63,7 +63,7 @@ pub struct Failure {
 impl Path {
     /// The recorded statements, in order.
     pub fn executed(&self) -> impl Iterator<Item = &Executed> {
-        self.leading.iter().chain(&self.last).map(Rc::as_ref)
+        self.leading.iter().flat_map(|leading| leading.iter()).chain(&self.last).map(Rc::as_ref)
     }
 
     /// The state that the path has reached, unless it is empty.
@@ -71,11 +71,17 @@ impl Path {
         self.last.as_ref().map(|executed| &executed.after)
     }
 
+    /// The same, without a copy if nobody shares it.
+    pub fn into_end(self) -> Option<State> {
+        Some(Rc::try_unwrap(self.last?).map_or_else(|shared| shared.after.clone(), |executed| executed.after))
+    }
+
     pub(super) fn extended(&self, executed: Executed) -> Self {
         let mut path = Self { movers: self.movers | Duties::turn_of(executed.pid), ..self.clone() };
         if let Some(previous) = path.last.replace(Rc::new(executed)) {
-            if path.leading.len() + 1 < RECORDED_STATEMENTS {
-                Rc::make_mut(&mut path.leading).push(previous)
+            let leading = path.leading.get_or_insert_default();
+            if leading.len() + 1 < RECORDED_STATEMENTS {
+                Rc::make_mut(leading).push(previous)
             } else {
                 path.omitted += 1
             }

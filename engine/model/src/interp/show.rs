@@ -1,6 +1,9 @@
 //! Values as people read them.
 
+use compact_str::{CompactString, ToCompactString};
 use racewalk_report::{Binding, Change, Transfer};
+
+use smallvec::SmallVec;
 
 use super::{Cell, Interpreter, Message, Passage, State, Store};
 use crate::ir::{Format, ProcTypeId, VarId};
@@ -27,10 +30,10 @@ impl Interpreter<'_> {
                 Item::Queue(..) => true,
             };
             bindings.extend(self.items(owner).filter(says_something).map(|item| Binding {
-                name: self.item_name(item),
+                name: self.item_name(item).into(),
                 pid: pid.map(|pid| pid as u32),
                 channel_number: channel_number(state, pid, item),
-                value: self.show_item(state, pid, item),
+                value: self.show_item(state, pid, item).into(),
             }));
         }
         bindings
@@ -38,7 +41,7 @@ impl Interpreter<'_> {
 
     /// What has been stored to, or differs between two states, leaving out processes that only one of them has.
     pub fn changes(&self, before: &State, after: &State, stores: &[Store]) -> Vec<Change> {
-        let mut changes = Vec::new();
+        let mut changes: SmallVec<[Change; 2]> = SmallVec::new();
         for ((pid, owner), _) in before.owners().zip(after.owners()).filter(|(old, new)| old == new) {
             let (old, new) = (before.frame(pid), after.frame(pid));
             // The stores of a statement that sets a whole array are not worth listing.
@@ -55,32 +58,37 @@ impl Interpreter<'_> {
                 }
                 Item::Queue(index, _) => old.channels[index] != new.channels[index],
             };
-            changes.extend(self.items(owner).filter(differs).map(|item| Change {
-                name: self.item_name(item),
-                pid: pid.map(|pid| pid as u32),
-                channel_number: channel_number(before, pid, item),
-                before: self.show_item(before, pid, item),
-                after: self.show_item(after, pid, item),
-            }));
+            self.items(owner).filter(differs).for_each(|item| {
+                changes.push(Change {
+                    name: self.item_name(item),
+                    pid: pid.map(|pid| pid as u32),
+                    channel_number: channel_number(before, pid, item),
+                    before: self.show_item(before, pid, item),
+                    after: self.show_item(after, pid, item),
+                })
+            });
         }
-        changes
+        let mut exact = Vec::with_capacity(changes.len());
+        exact.extend(changes);
+        exact
     }
 
     /// A cell's name, and a value of it.
-    pub fn show_cell(&self, state: &State, cell: Cell, value: i32) -> (String, String) {
+    pub fn show_cell(&self, state: &State, cell: Cell, value: i32) -> (CompactString, CompactString) {
         match cell {
             Cell::Element(_, var, element) => {
                 (self.element_name((var, element)), self.show_value(state, self.model[var].ty.format, value))
             }
-            Cell::Channel(number) => (self.show_value(state, Format::Channel, number), value.to_string()),
-            Cell::Place(pid) => (format!("process {pid}"), value.to_string()),
+            Cell::Channel(number) => (self.show_value(state, Format::Channel, number), value.to_compact_string()),
+            Cell::Place(pid) => (format!("process {pid}").into(), value.to_compact_string()),
         }
     }
 
     /// A message on its way, which has this [`Transfer::id`].
     pub fn transfer(&self, state: &State, passage: Passage, message: &Message, id: u64) -> Transfer {
-        let fields =
-            self.channel(state, passage.channel).map(|channel| self.show_fields(state, channel.origin.0, message));
+        let fields = self
+            .channel(state, passage.channel)
+            .map(|channel| self.show_fields(state, channel.origin.0, message).collect());
         Transfer {
             channel: self.show_value(state, Format::Channel, passage.channel),
             channel_number: passage.channel as u32,
@@ -100,65 +108,71 @@ impl Interpreter<'_> {
         elements.chain(queues.map(|(index, &origin)| Item::Queue(index, origin)))
     }
 
-    fn item_name(&self, item: Item) -> String {
+    fn item_name(&self, item: Item) -> CompactString {
         match item {
             Item::Element(var, element) | Item::Queue(_, (var, element)) => self.element_name((var, element)),
         }
     }
 
-    fn show_item(&self, state: &State, pid: Option<usize>, item: Item) -> String {
+    fn show_item(&self, state: &State, pid: Option<usize>, item: Item) -> CompactString {
         let frame = state.frame(pid);
         match item {
             Item::Element(var, element) => {
                 self.show_value(state, self.model[var].ty.format, self.values(frame, var)[element])
             }
             Item::Queue(index, (var, _)) => {
-                let messages: Vec<String> =
-                    frame.channels[index].iter().map(|m| self.show_message(state, var, m)).collect();
-                format!("[{}]", messages.join(", "))
+                let messages = frame.channels[index].iter().map(|message| self.show_message(state, var, message));
+                listed(['[', ']'], messages)
             }
         }
     }
 
-    fn show_fields(&self, state: &State, channel: VarId, message: &Message) -> Vec<String> {
-        let types = self.model[channel].channel.iter().flat_map(|ty| &ty.fields);
-        types.zip(message).map(|(ty, &value)| self.show_value(state, ty.format, value)).collect()
+    fn show_fields(&self, state: &State, channel: VarId, message: &Message) -> impl Iterator<Item = CompactString> {
+        let types = self.model[channel].channel.as_ref().map_or(&[][..], |ty| &ty.fields);
+        types.iter().zip(message).map(move |(ty, &value)| self.show_value(state, ty.format, value))
     }
 
-    fn show_message(&self, state: &State, channel: VarId, message: &Message) -> String {
-        let fields = self.show_fields(state, channel, message);
-        match fields.as_slice() {
-            [only] => only.clone(),
-            _ => format!("({})", fields.join(", ")),
-        }
+    fn show_message(&self, state: &State, channel: VarId, message: &Message) -> CompactString {
+        let mut fields = self.show_fields(state, channel, message);
+        if message.len() == 1 { fields.next().unwrap_or_default() } else { listed(['(', ')'], fields) }
     }
 
-    pub(super) fn show_value(&self, state: &State, format: Format, value: i32) -> String {
+    pub(super) fn show_value(&self, state: &State, format: Format, value: i32) -> CompactString {
         let name = match format {
             Format::Number => None,
-            Format::Bool => ["false", "true"].get(value as usize).map(|&name| name.to_owned()),
+            Format::Bool => ["false", "true"].get(value as usize).map(|&name| name.into()),
             Format::Symbol(set) => self
                 .model
                 .symbols
                 .get(set as usize)
                 .and_then(|names| names.get((value as usize).wrapping_sub(1)))
-                .cloned(),
+                .map(CompactString::from),
             Format::Channel => self.channel(state, value).ok().map(|channel| self.element_name(channel.origin)),
         };
-        name.unwrap_or_else(|| value.to_string())
+        name.unwrap_or_else(|| value.to_compact_string())
     }
 
     /// Such as `grid[1].cell[0]`.
-    pub(super) fn element_name(&self, (var, element): (VarId, usize)) -> String {
+    pub(super) fn element_name(&self, (var, element): (VarId, usize)) -> CompactString {
         let variable = &self.model[var];
-        let mut name = variable.name.clone();
-        let mut stride = variable.elements();
-        for &length in &variable.dims {
+        if variable.dims.is_empty() {
+            return variable.name.as_str().into();
+        }
+        let (mut parts, mut stride) = (variable.name.splitn(variable.dims.len() + 1, "[]"), variable.elements());
+        let mut name = CompactString::from(parts.next().unwrap_or_default());
+        for (&length, rest) in variable.dims.iter().zip(parts) {
             stride /= length as usize;
-            name = name.replacen("[]", &format!("[{}]", element / stride % length as usize), 1);
+            name.extend(["[", &(element / stride % length as usize).to_compact_string(), "]", rest]);
         }
         name
     }
+}
+
+fn listed([open, close]: [char; 2], items: impl Iterator<Item = CompactString>) -> CompactString {
+    let mut list = CompactString::from_iter([open]);
+    items.enumerate().for_each(|(position, item)| list.extend([if position == 0 { "" } else { ", " }, &item]));
+    list.push(close);
+    list
 }
 
 fn channel_number(state: &State, pid: Option<usize>, item: Item) -> Option<u32> {

@@ -1,6 +1,7 @@
 //! The interpreter's states, and finding things in them.
 
 use racewalk_report::ErrorKind;
+use smallvec::{SmallVec, smallvec};
 
 use super::{Interpreter, Trap};
 use crate::ir::{ChannelType, Location, LocationId, ProcTypeId, VarId, WATCHER};
@@ -28,16 +29,23 @@ pub struct Process {
 }
 
 /// The variables and channels of one owner.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Debug, Default, PartialEq, Eq, Hash)]
 pub struct Frame {
     /// The elements of every variable.
-    pub values: Vec<i32>,
+    pub values: SmallVec<[i32; 8]>,
     /// The contents of each channel that it owns, in the order of their numbers. The oldest message is first.
     pub channels: Vec<Vec<Message>>,
 }
 
+/// Each statement copies a state, and `SmallVec` would clone a value at a time.
+impl Clone for Frame {
+    fn clone(&self) -> Self {
+        Self { values: SmallVec::from_slice(&self.values), channels: self.channels.clone() }
+    }
+}
+
 /// The fields of a message.
-pub type Message = Vec<i32>;
+pub type Message = SmallVec<[i32; 4]>;
 
 /// Where a live channel is.
 #[derive(Clone, Copy, Debug)]
@@ -121,7 +129,7 @@ impl<'m> Interpreter<'m> {
     /// A frame whose channels follow the `live_channels` that there are.
     pub fn new_frame(&self, owner: Option<ProcTypeId>, live_channels: usize) -> Frame {
         let owner = self.owner(owner);
-        let mut values = vec![0; owner.values];
+        let mut values: SmallVec<_> = smallvec![0; owner.values];
         for (index, &(var, element)) in owner.channels.iter().enumerate() {
             values[self.offsets[var.index()] + element] = (live_channels + index + 1) as i32;
         }

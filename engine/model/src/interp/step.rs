@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 
 use racewalk_report::{Choice, ErrorKind};
+use smallvec::SmallVec;
 
 use super::edge::{Event, Mode, Turn};
 use super::eval::Scope;
@@ -32,6 +33,8 @@ pub enum Wanted<'a> {
     All,
     /// The first whose successor passes a test. The processes after the one that has it are not tried.
     First(&'a dyn Fn(&State) -> bool),
+    /// Those of the process with this pid. If it has any, no other process is tried.
+    Of(usize),
     /// None: only the errors matter.
     None,
 }
@@ -57,8 +60,9 @@ impl Interpreter<'_> {
     /// Finds a state's errors, and the steps that are wanted. The watcher has no part in them.
     pub fn steps(&self, state: &State, wanted: Wanted, allowance: &dyn Allowance) -> Result<Steps, Interrupted> {
         let priority = |pid: usize| state.processes[pid].priority;
-        let mut order: Vec<usize> = (0..state.processes.len()).collect();
-        order.sort_by_key(|&pid| Reverse((priority(pid), pid)));
+        let is_named = |pid: usize| matches!(wanted, Wanted::Of(named) if named == pid);
+        let mut order: SmallVec<[usize; 16]> = (0..state.processes.len()).rev().collect();
+        order.sort_unstable_by_key(|&pid| Reverse((priority(pid), is_named(pid), pid)));
 
         let mut steps = Steps::default();
         for timeout in [false, true] {
@@ -67,7 +71,7 @@ impl Interpreter<'_> {
                 for &pid in peers {
                     let scope = Scope { pid, timeout, ..Scope::default() };
                     moved |= self.steps_of(state, scope, Request { wanted, allowance }, &mut steps)?;
-                    if matches!(wanted, Wanted::First(_)) && !steps.taken.is_empty() {
+                    if matches!(wanted, Wanted::First(_) | Wanted::Of(_)) && !steps.taken.is_empty() {
                         break;
                     }
                 }
@@ -116,9 +120,13 @@ impl Interpreter<'_> {
         let mut events = Vec::new();
         let moved = self.take_turn(Turn::new(state, &Path::default(), scope, Mode::Choose), &mut events);
 
+        if events.is_empty() {
+            return Ok(moved);
+        }
+
         let (mut own, mut choice) = (Steps::default(), Choice { pid: scope.pid as u32, way: 0, fails: false });
         let mut lasso: Lasso<(State, usize, Then, bool)> = Lasso::default();
-        let mut stack: Vec<(Event, u64, bool)> =
+        let mut stack: SmallVec<[(Event, u64, bool); 2]> =
             events.drain(..).rev().map(|event| (event, 1, scope.timeout)).collect();
         while let Some((event, depth, timeout)) = stack.pop() {
             let (mut path, pid, then) = match event {
@@ -146,13 +154,14 @@ impl Interpreter<'_> {
                     return Ok(true);
                 }
             }
-            let scope = Scope { pid, timeout, ..Scope::default() };
-            let goes_on = self.go_on(Turn::new(reached, &path, scope, Mode::Choose), then, &mut events);
+            let onward = Scope { pid, timeout, ..Scope::default() };
+            let goes_on = self.go_on(Turn::new(reached, &path, onward, Mode::Choose), then, &mut events);
             stack.extend(events.drain(..).rev().map(|event| (event, depth + 1, timeout)));
             let keep = !goes_on
                 && match request.wanted {
                     Wanted::All => true,
                     Wanted::First(test) => own.taken.is_empty() && test(reached),
+                    Wanted::Of(named) => named == scope.pid,
                     Wanted::None => false,
                 };
             if keep {
@@ -161,7 +170,11 @@ impl Interpreter<'_> {
             }
             choice.way += u32::from(!goes_on);
         }
-        all.taken.append(&mut own.taken);
+        if all.taken.is_empty() {
+            all.taken = own.taken;
+        } else {
+            all.taken.append(&mut own.taken);
+        }
         all.failures.append(&mut own.failures);
         Ok(moved)
     }

@@ -55,7 +55,8 @@ pub struct Scene<'s> {
 impl Scene<'_> {
     /// A neighbour is the likeliest rival, so it comes first.
     fn others(self, pid: usize) -> impl Iterator<Item = usize> {
-        (pid + 1..self.processes.len()).chain((0..pid).rev())
+        let count = self.processes.len();
+        (pid + 1..count + pid).map(move |other| if other < count { other } else { count + pid - 1 - other })
     }
 }
 
@@ -111,10 +112,15 @@ impl<'a> Independence<'a> {
         let own = self.footprint(cache, scene, pid);
         let other_ends = Access { sends: own.rivals.receives, receives: own.rivals.sends, ..Access::default() };
         let Some(rivals) = self.in_scene(scene, own.rivals, &own.gates) else { return false };
-        let commutes = rivals == Access::default()
-            || scene.others(pid).all(|other| !self.may_disturb(cache, scene, other, pid, &rivals));
-        if !commutes || !self.analysis.fair || other_ends == Access::default() {
-            return commutes;
+        if rivals != Access::default() {
+            for other in scene.others(pid) {
+                if self.may_disturb(cache, scene, other, pid, &rivals) {
+                    return false;
+                }
+            }
+        }
+        if !self.analysis.fair || other_ends == Access::default() {
+            return true;
         }
         // Early sends could keep a channel from ever being empty. A receiver that always loses to another would then be
         // ready all the time, and a fair run would look unfair. The same goes for early receives.

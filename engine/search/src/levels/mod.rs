@@ -21,11 +21,12 @@ use crate::visited::{OutOfMemory, Visited};
 use crate::worker::{Need, Round, Worker};
 use crate::{Counts, Exploration, History, Monitor, Settings, Vault};
 
-/// A level with fewer states is not worth waking other threads for.
-const PARALLEL_STATES: usize = 192;
-/// Blocks are small enough for every thread to get several, and large enough for their lock not to matter.
+/// A level that takes less [`effort`] is not worth waking other threads for.
+const PARALLEL_EFFORT: u64 = 10 << 10;
+/// Blocks are small enough for every thread to get several, and take enough effort for their lock not to matter.
 const BLOCKS_PER_THREAD: usize = 16;
-const FEWEST_BLOCK_KEYS: usize = 32;
+const BLOCK_EFFORT: u64 = 2 << 10;
+const FEWEST_BLOCK_KEYS: usize = 4;
 /// The first levels are kept up to this size, so that tracing an early error needs no second search.
 const EARLY_HISTORY_BYTES: u64 = 32 << 20;
 
@@ -80,10 +81,13 @@ pub struct Search<'a, S: StateSpace> {
     pub effort: u64,
     /// The effort one level earlier.
     pub earlier_effort: u64,
+    /// What a state of the last level took.
+    state_effort: u64,
     pub faults: BTreeMap<Fault, u64>,
     history: History,
     past_the_beginning: bool,
-    alone: bool,
+    /// Nothing more is to be stored.
+    pub is_last_level: bool,
     vault: Option<&'a Vault>,
     /// It has been decided to search the current level, and part of it may be done.
     is_mid_level: bool,
@@ -99,6 +103,7 @@ impl<'a, S: StateSpace> Search<'a, S> {
         current.push(&visited.codec.key(&initial).expect("it is the reference"));
         let mut search = Self {
             workers: vec![Worker::new(space, Memo::new(monitor, settings.eager))],
+            state_effort: effort(&*space, 1),
             space,
             monitor,
             max_states: settings.max_states.unwrap_or(u64::MAX),
@@ -111,7 +116,7 @@ impl<'a, S: StateSpace> Search<'a, S> {
             work: 0,
             effort: 0,
             past_the_beginning: false,
-            alone: settings.alone,
+            is_last_level: false,
             earlier_effort: 0,
             vault: settings.vault,
             is_mid_level: false,
@@ -138,15 +143,9 @@ impl<'a, S: StateSpace> Search<'a, S> {
                 return self.last_level();
             }
             self.level()?;
-            (self.is_mid_level, self.earlier_effort) = (false, self.effort);
-            self.effort += effort(&*self.space, std::mem::take(&mut self.work));
+            self.is_mid_level = false;
         }
         Ok(())
-    }
-
-    /// How many states are in the levels before the current one.
-    pub fn expanded(&mut self) -> u64 {
-        self.counts.states - self.current.states(&self.visited.codec) as u64
     }
 
     /// Gives up the visited set. `ended` is what [`run`](Self::run) has given.
@@ -205,15 +204,13 @@ impl<'a, S: StateSpace> Search<'a, S> {
     fn level(&mut self) -> Result<(), Reason> {
         self.leave_the_beginning()?;
         let states = self.current.states(&self.visited.codec);
-        let (threads, block_keys) = if states < PARALLEL_STATES {
-            (1, FEWEST_BLOCK_KEYS)
-        } else {
-            let threads = if self.alone { 1 } else { rayon::current_num_threads() };
-            let most_keys = (MOST_BLOCK_WORDS / self.visited.codec.width()).max(1);
-            (threads, (states / (threads * BLOCKS_PER_THREAD)).max(FEWEST_BLOCK_KEYS).min(most_keys))
-        };
+        let threads =
+            if states as u64 * self.state_effort < PARALLEL_EFFORT { 1 } else { rayon::current_num_threads() };
+        let most_keys = (MOST_BLOCK_WORDS / self.visited.codec.width()).max(1);
+        let fewest_keys = ((BLOCK_EFFORT / self.state_effort) as usize).max(FEWEST_BLOCK_KEYS);
+        let block_keys = (states / (threads * BLOCKS_PER_THREAD)).max(fewest_keys).min(most_keys);
 
-        let mut limit = None;
+        let mut limit = self.is_last_level.then_some(Reason::States);
         while !self.current.is_empty() {
             self.reload()?;
             for need in self.round(threads, block_keys, limit.is_none()) {
@@ -228,6 +225,9 @@ impl<'a, S: StateSpace> Search<'a, S> {
             self.reach_limit(&mut limit, Reason::States);
             limit = Some(Reason::States);
         }
+        let spent = effort(&*self.space, std::mem::take(&mut self.work));
+        (self.earlier_effort, self.effort) = (self.effort, self.effort + spent);
+        self.state_effort = (spent / states.max(1) as u64).max(effort(&*self.space, 1));
         std::mem::swap(&mut self.current, &mut self.next);
         self.counts.depth += u64::from(!self.current.is_empty());
         limit.map_or(Ok(()), Err)

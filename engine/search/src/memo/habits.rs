@@ -27,7 +27,7 @@ const FEW_VIEWS: usize = 1 << 10;
 const EMPTY: u64 = u32::MAX as u64;
 
 /// What is noted of the keys of a batch.
-pub struct Tally {
+pub struct Notes {
     /// Not zero for a key that has an edge.
     pub edges: [u8; BATCH],
     /// The positions of some.
@@ -95,7 +95,7 @@ impl Habits {
         cpu: Cpu,
         keys: &[[u64; WIDTH]],
         room: &mut [[u64; WIDTH]; ROOM],
-        tally: &mut Tally,
+        notes: &mut Notes,
         mut meanwhile: impl FnMut(),
     ) -> (usize, usize) {
         let (mut successors, mut misses, (word, bits), shift) = (0, 0, self.standpoint, self.shift);
@@ -113,8 +113,8 @@ impl Habits {
                 room[successors % (QUICK * BATCH)..][..QUICK].copy_from_slice(&flips.map(|flip| flipped(key, &flip)));
                 let count = std::hint::select_unpredictable(is_quick, cell[WIDTH] as u8, 0);
                 successors += usize::from(count);
-                tally.edges[index % BATCH] |= count;
-                tally.slow[misses % BATCH] = index as u8;
+                notes.edges[index % BATCH] |= count;
+                notes.slow[misses % BATCH] = index as u8;
                 misses += usize::from(!is_quick);
             }
         }

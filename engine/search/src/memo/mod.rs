@@ -15,7 +15,7 @@ use std::sync::Arc;
 
 use racewalk_model::space::{Fault, Movers};
 
-use self::habits::{BATCH, Habits, ROOM, STRIDE, Tally};
+use self::habits::{BATCH, Habits, Notes, ROOM, STRIDE};
 use crate::batch::Packer;
 use crate::codec::Codec;
 use crate::cpu::Cpu;
@@ -176,7 +176,7 @@ impl Memo {
         stuck: &mut Vec<u64>,
         mut meanwhile: impl FnMut(),
     ) -> Result<(), Need> {
-        let mut tally = Tally { edges: [0; BATCH], slow: [0; BATCH] };
+        let mut notes = Notes { edges: [0; BATCH], slow: [0; BATCH] };
         self.filled = 0;
         for mover in 0..self.movers.len() {
             if self.movers[mover].is_idle() {
@@ -184,14 +184,14 @@ impl Memo {
             }
             self.make_room(ROOM * WIDTH);
             let room = self.successors[self.filled..].as_chunks_mut().0.first_chunk_mut().expect("there is room");
-            let (habits, tally, meanwhile) = (&self.movers[mover], &mut tally, &mut meanwhile);
+            let (habits, notes, meanwhile) = (&self.movers[mover], &mut notes, &mut meanwhile);
             let (successors, misses) = cpu.apart(
                 #[inline(always)]
-                |cpu| habits.recall_quickly::<WIDTH, CELL>(cpu, keys, room, tally, meanwhile),
+                |cpu| habits.recall_quickly::<WIDTH, CELL>(cpu, keys, room, notes, meanwhile),
             );
             self.filled += successors * WIDTH;
 
-            for &index in &tally.slow[..misses] {
+            for &index in &notes.slow[..misses] {
                 let key = &keys[usize::from(index)];
                 let flips = match self.movers[mover].recall(cpu, key) {
                     Some(flips) => flips,
@@ -203,11 +203,11 @@ impl Memo {
                     *successor = habits::flipped(key, flip);
                 }
                 self.filled += flips.len() * WIDTH;
-                tally.edges[usize::from(index)] |= u8::from(!flips.is_empty());
+                notes.edges[usize::from(index)] |= u8::from(!flips.is_empty());
             }
         }
-        if tally.edges[..keys.len()].contains(&0) {
-            stuck.extend(keys.iter().zip(tally.edges).filter(|(_, edges)| *edges == 0).flat_map(|(key, _)| key));
+        if notes.edges[..keys.len()].contains(&0) {
+            stuck.extend(keys.iter().zip(notes.edges).filter(|(_, edges)| *edges == 0).flat_map(|(key, _)| key));
         }
         Ok(())
     }

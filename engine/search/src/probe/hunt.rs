@@ -13,7 +13,7 @@ use racewalk_report::{Coverage, Reason};
 use super::coverage::{SKETCH_BYTES, Sketch};
 use super::order::Order;
 use super::plan::Plan;
-use super::walker::{End, Tally, Walker};
+use super::walker::{End, Logbook, Walker};
 use super::{DeepError, swarm, unanswered};
 use crate::{Counts, Exploration, Monitor, Settings, Sought};
 
@@ -160,12 +160,12 @@ impl<'a> Party<'a> {
             self.log.lock().expect("no holder panics").walks += 1;
             let (mut walker, mut reported) = (Walker::new(space.clone(), plan, self.monitor), Counts::default());
             let mut goes_on = Ok(());
-            let end = walker.run(sought, &mut |tally| {
+            let end = walker.run(sought, &mut |logbook| {
                 // Another walk may have given the same states other vectors.
-                if tally.has_widened && !is_settling {
-                    tally.sample.clear();
+                if logbook.has_widened && !is_settling {
+                    logbook.sample.clear();
                 }
-                goes_on = self.hear(tally, team, &mut reported);
+                goes_on = self.hear(logbook, team, &mut reported);
                 goes_on.is_ok() && is_wanted()
             })?;
             match end {
@@ -182,16 +182,16 @@ impl<'a> Party<'a> {
     }
 
     /// Enters what a walk has done since it `reported` last, and fails if the hunt is over.
-    fn hear(&self, tally: &mut Tally, team: usize, reported: &mut Counts) -> Result<(), Reason> {
+    fn hear(&self, logbook: &mut Logbook, team: usize, reported: &mut Counts) -> Result<(), Reason> {
         let mut log = self.log.lock().expect("no holder panics");
-        tally.sample.drain(..).for_each(|hash| log.sketch.add(hash, team));
-        tally.threshold = log.sketch.threshold();
+        logbook.sample.drain(..).for_each(|hash| log.sketch.add(hash, team));
+        logbook.threshold = log.sketch.threshold();
         log.counts = Counts {
-            states: log.counts.states.max(tally.counts.states),
-            transitions: log.counts.transitions + tally.counts.transitions - reported.transitions,
-            depth: log.counts.depth.max(tally.counts.depth),
+            states: log.counts.states.max(logbook.counts.states),
+            transitions: log.counts.transitions + logbook.counts.transitions - reported.transitions,
+            depth: log.counts.depth.max(logbook.counts.depth),
         };
-        *reported = tally.counts;
+        *reported = logbook.counts;
         self.monitor.set(Counts { states: log.states(), ..log.counts });
         if self.settings.max_states.is_some_and(|most| log.states() > most) {
             Err(Reason::States)

@@ -12,6 +12,7 @@
 mod bits;
 mod coverage;
 mod hunt;
+mod leak;
 mod moves;
 mod novelty;
 mod order;
@@ -27,6 +28,8 @@ use racewalk_model::space::{Fault, StateSpace};
 use racewalk_report::Reason;
 
 pub use self::hunt::{Hunt, hunt};
+pub use self::leak::find_leak;
+use self::moves::{Cursor, Moves};
 pub use self::plan::Plan;
 pub use self::stepper::{Stepper, trimmed};
 pub use self::walker::{End, Walker};
@@ -66,7 +69,17 @@ pub struct DeepError<S> {
     pub faults: Vec<Fault>,
 }
 
-impl<S> DeepError<S> {
+impl<S: StateSpace> DeepError<S> {
+    fn new(space: S, steps: &Moves, faults: Vec<Fault>) -> Self {
+        let mut here = Cursor::new(space.initial());
+        let mut run = vec![trimmed(&here.vector).to_vec()];
+        for step in steps.iter() {
+            here.flip(step);
+            run.push(trimmed(&here.vector).to_vec());
+        }
+        Self { space, run, faults }
+    }
+
     /// For each step, a test for the vector of the state that it leads to.
     pub fn steps(&self) -> impl ExactSizeIterator<Item = impl Fn(&[u64]) -> bool> {
         self.run[1..].iter().map(|state| move |vector: &[u64]| trimmed(vector) == state)
@@ -122,12 +135,15 @@ pub fn share_out<S: StateSpace, R: Send>(
     let rest = effort - long * LONG_WALKS.len() as u64;
     let walks = (rest / WALK_EFFORT).clamp(FEWEST_WALKS, MOST_WALKS);
     let share = |number: u64| rest / walks + if LONG_WALKS.contains(&number) { long } else { 0 };
-    let bytes = WALK_BYTES.min(monitor.budget.limit() / WALK_MEMORY_SHARE);
-    let plan = |number| Plan::new(space, effort, number, share(number), bytes).no_deeper_than(DEEPEST);
+    let plan = |number| Plan::new(space, effort, number, share(number), walk_bytes(monitor)).no_deeper_than(DEEPEST);
     let at_once = (monitor.budget.room() / plan(0).bytes() as u64) as usize;
     match swarm::first(0..walks, at_once, |number, is_wanted| walk(plan(number), is_wanted)) {
         // The search itself may still fit.
         Err(Reason::Memory) => Ok(None),
         found => Ok(found?.map(|(_, found)| found)),
     }
+}
+
+fn walk_bytes(monitor: &Monitor) -> u64 {
+    WALK_BYTES.min(monitor.budget.limit() / WALK_MEMORY_SHARE)
 }

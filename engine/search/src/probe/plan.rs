@@ -1,6 +1,6 @@
 //! How one walk differs from the next.
 
-use racewalk_model::space::StateSpace;
+use racewalk_model::space::{Census, StateSpace};
 
 use super::bits::mix;
 use super::novelty::Interest;
@@ -26,6 +26,8 @@ pub struct Plan {
     /// Steps that bring such news go before all others.
     pub(super) interest: Option<Interest>,
     pub(super) focus: Option<Focus>,
+    /// Steps that raise this go before all others, and those that lower it are not taken.
+    pub(super) census: Option<Census>,
     pub(super) effort: u64,
     /// Where the walk turns back.
     pub(super) depth: usize,
@@ -70,6 +72,7 @@ impl Plan {
             order,
             interest,
             focus,
+            census: None,
             effort,
             // A run to an error is kept as whole vectors.
             depth: depth.min(most_bytes as usize / (size_of::<Vec<u64>>() + 8 * space.weight())),

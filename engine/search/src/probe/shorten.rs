@@ -13,7 +13,7 @@ use racewalk_report::Reason;
 
 use super::DeepError;
 use super::moves::{ByteChange, Cursor, Moves, changed_bytes, hash_after};
-use super::stepper::{Stepper, trimmed};
+use super::stepper::Stepper;
 
 /// Shortening gets this effort, which is under a second, and that of this many replays of the first run.
 const EFFORT: u64 = 1 << 28;
@@ -32,13 +32,7 @@ pub fn shortened<S: StateSpace>(mut stepper: Stepper<S>, run: Moves, faults: Vec
     stepper.spent = 0;
     let mut editor = Editor { stepper, run, faults, effort: u64::MAX, options: Moves::default() };
     _ = editor.edit();
-    let mut here = editor.start();
-    let mut run = vec![trimmed(&here.vector).to_vec()];
-    for step in editor.run.iter() {
-        here.flip(step);
-        run.push(trimmed(&here.vector).to_vec());
-    }
-    DeepError { space: editor.stepper.space, run, faults: editor.faults }
+    DeepError::new(editor.stepper.space, &editor.run, editor.faults)
 }
 
 struct Editor<'a, S: StateSpace> {

@@ -1,5 +1,7 @@
 //! One walk, in fixed memory.
 
+use std::cmp::Ordering;
+
 use racewalk_model::space::{Fault, StateSpace};
 use racewalk_report::Reason;
 
@@ -40,16 +42,18 @@ pub enum End {
 
 /// What a walk has done so far.
 #[derive(Default)]
-pub struct Tally {
+pub struct Logbook {
     pub counts: Counts,
     /// The hashes of new states that are below the threshold. The listener empties the one and sets the other.
     pub sample: Vec<u64>,
     pub threshold: u64,
     pub has_widened: bool,
+    /// The highest [census](Plan::census) so far.
+    pub most_processes: usize,
 }
 
 /// Hears of a walk at its start, now and then, and at its end. It says whether to go on.
-type Listener<'l> = &'l mut dyn FnMut(&mut Tally) -> bool;
+type Listener<'l> = &'l mut dyn FnMut(&mut Logbook) -> bool;
 
 /// A walk that must end at once does so through `?`.
 type Going<T> = Result<T, Result<End, Reason>>;
@@ -68,7 +72,7 @@ pub struct Walker<'a, S: StateSpace> {
     options: Moves,
     ranks: Vec<u32>,
     scores: Vec<(u64, usize)>,
-    tally: Tally,
+    logbook: Logbook,
     next_report: u64,
     memory: Charge,
 }
@@ -100,7 +104,7 @@ impl<'a, S: StateSpace> Walker<'a, S> {
             lead: None,
             ranks: Vec::new(),
             scores: Vec::new(),
-            tally: Tally::default(),
+            logbook: Logbook::default(),
             next_report: 0,
             plan,
         }
@@ -121,7 +125,12 @@ impl<'a, S: StateSpace> Walker<'a, S> {
         self.stepper
     }
 
-    /// Takes what [`End::Error`] has given.
+    /// Takes what [`End::Error`] has given, and keeps the run as it was walked.
+    pub fn into_plain_error(self, faults: Vec<Fault>) -> DeepError<S> {
+        DeepError::new(self.stepper.space, &self.path, faults)
+    }
+
+    /// The same with a run that is shortened.
     pub fn into_error(self, faults: Vec<Fault>) -> DeepError<S> {
         let Self { stepper, path, seen, novelty, memory, .. } = self;
         drop((seen, novelty));
@@ -239,7 +248,7 @@ impl<'a, S: StateSpace> Walker<'a, S> {
                 return Err(Ok(End::Unfinished));
             }
         }
-        if self.stepper.spent >= self.plan.effort || self.tally.counts.states >= self.seen.capacity() {
+        if self.stepper.spent >= self.plan.effort || self.logbook.counts.states >= self.seen.capacity() {
             return Err(Ok(End::Unfinished));
         }
         let is_new = self.seen.insert(self.here.hash);
@@ -247,7 +256,8 @@ impl<'a, S: StateSpace> Walker<'a, S> {
         self.stepper.spent += SUCCESSOR_EFFORT * successors;
         if is_new {
             self.stepper.space.confirm(&mut self.stepper.scratch);
-            let Tally { counts, sample, threshold, .. } = &mut self.tally;
+            let Logbook { counts, sample, threshold, most_processes, .. } = &mut self.logbook;
+            *most_processes = self.plan.census.map_or(0, |census| census(&self.here.vector).max(*most_processes));
             counts.states += 1;
             counts.transitions += successors;
             counts.depth = counts.depth.max(self.path.len() as u64);
@@ -279,7 +289,12 @@ impl<'a, S: StateSpace> Walker<'a, S> {
                 {
                     continue;
                 }
-                let is_news = novelty.as_ref().is_some_and(|novelty| novelty.is_news(from, step));
+                let to = &expansion.successors[index * from.len()..][..from.len()];
+                let growth = plan.census.map_or(Ordering::Equal, |census| census(to).cmp(&census(from)));
+                if growth.is_lt() {
+                    continue;
+                }
+                let is_news = growth.is_gt() || novelty.as_ref().is_some_and(|novelty| novelty.is_news(from, step));
                 let follows = lead.is_some_and(|lead| overlap(from, step, lead));
                 let score = plan.order.score(index, from, step, &mut plan.dice);
                 scores.push((score + NEWS * u64::from(is_news) + FOLLOWS * u64::from(follows), index));
@@ -291,7 +306,7 @@ impl<'a, S: StateSpace> Walker<'a, S> {
     }
 
     fn report(&mut self, listener: Listener) -> bool {
-        self.tally.has_widened = self.stepper.has_widened;
-        listener(&mut self.tally)
+        self.logbook.has_widened = self.stepper.has_widened;
+        listener(&mut self.logbook)
     }
 }

@@ -1,0 +1,41 @@
+//! One walk that starts all the processes it can, and lets none go.
+//!
+//! A loop that starts a process in each round is the commonest deep error. Each process that may linger multiplies the
+//! states, so a search never gets to the limit, and a walk by chance removes them as fast as they come.
+
+use racewalk_model::space::StateSpace;
+use racewalk_report::Reason;
+
+use super::walker::{End, Logbook, Walker};
+use super::{DEEPEST, DeepError, Plan, walk_bytes};
+use crate::{Monitor, Sought};
+
+const MOST_EFFORT: u64 = 1 << 27;
+/// The walk gives up after this many states with no more processes than it has seen.
+const BARREN_STATES: u64 = 512;
+
+/// As for a [`probe`](super::probe), no parallel search may have widened the space.
+pub fn find_leak<S: StateSpace + Clone>(
+    space: &S,
+    sought: Sought,
+    monitor: &Monitor,
+) -> Result<Option<DeepError<S>>, Reason> {
+    let plan = Plan::new(space, 0, 0, MOST_EFFORT, walk_bytes(monitor)).no_deeper_than(DEEPEST);
+    let plan = Plan { census: space.census(), ..plan };
+    if plan.census.is_none() || monitor.budget.room() < plan.bytes() as u64 {
+        return Ok(None);
+    }
+    let (mut walker, mut record, mut set_at) = (Walker::new(space.clone(), plan, monitor), 0, 0);
+    let mut is_growing = |logbook: &mut Logbook| {
+        if logbook.most_processes > record {
+            (record, set_at) = (logbook.most_processes, logbook.counts.states);
+        }
+        logbook.counts.states < set_at + BARREN_STATES
+    };
+    match walker.run(sought, &mut is_growing) {
+        Ok(End::Error(faults)) => Ok(Some(walker.into_plain_error(faults))),
+        // The search itself may still fit.
+        Ok(End::Exhausted | End::Unfinished) | Err(Reason::Memory) => Ok(None),
+        Err(reason) => Err(reason),
+    }
+}

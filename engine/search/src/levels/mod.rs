@@ -27,6 +27,8 @@ const PARALLEL_EFFORT: u64 = 10 << 10;
 const BLOCKS_PER_THREAD: usize = 16;
 const BLOCK_EFFORT: u64 = 2 << 10;
 const FEWEST_BLOCK_KEYS: usize = 4;
+/// A search swells while each level is wider than the last by one part in this many.
+const SWELLING: usize = 16;
 /// The first levels are kept up to this size, so that tracing an early error needs no second search.
 const EARLY_HISTORY_BYTES: u64 = 32 << 20;
 
@@ -229,6 +231,7 @@ impl<'a, S: StateSpace> Search<'a, S> {
         (self.earlier_effort, self.effort) = (self.effort, self.effort + spent);
         self.state_effort = (spent / states.max(1) as u64).max(effort(&*self.space, 1));
         std::mem::swap(&mut self.current, &mut self.next);
+        self.visited.is_swelling = self.current.states(&self.visited.codec) > states + states / SWELLING;
         self.counts.depth += u64::from(!self.current.is_empty());
         limit.map_or(Ok(()), Err)
     }

@@ -30,7 +30,9 @@ const EMPTY: u64 = u32::MAX as u64;
 pub struct Notes {
     /// Not zero for a key that has an edge.
     pub edges: [u8; BATCH],
-    /// The positions of some.
+    /// Where one mover's flips for each are and how many, or [`EMPTY`] if a quick look does not tell.
+    pub found: [u64; BATCH],
+    /// The positions of the latter.
     pub slow: [u8; BATCH],
 }
 
@@ -48,6 +50,8 @@ pub struct Habits {
     /// From a hash to a cell.
     shift: u32,
     views: usize,
+    /// The most edges of any view.
+    most_edges: usize,
     /// What edges XOR their keys with, and then room for a quick read.
     flips: Vec<u64>,
     width: usize,
@@ -66,6 +70,7 @@ impl Habits {
             cells: vec![EMPTY; FIRST_CELLS * (width + 1)],
             shift: 64 - FIRST_CELLS.ilog2(),
             views: 0,
+            most_edges: 0,
             flips: vec![0; QUICK * width],
             width,
         }
@@ -98,27 +103,29 @@ impl Habits {
         notes: &mut Notes,
         mut meanwhile: impl FnMut(),
     ) -> (usize, usize) {
-        let (mut successors, mut misses, (word, bits), shift) = (0, 0, self.standpoint, self.shift);
-        let (masks, flips) = (self.masks.as_chunks::<WIDTH>().0, self.flips.as_chunks::<WIDTH>().0);
-        let cells = self.cells.as_chunks::<CELL>().0;
-        for (group, keys) in keys.chunks(STRIDE).enumerate() {
+        let ((word, bits), shift) = (self.standpoint, self.shift);
+        let (masks, cells) = (self.masks.as_chunks::<WIDTH>().0, self.cells.as_chunks::<CELL>().0);
+        // No store's address depends on a look-up here, or the next look-up might have to wait for it.
+        for (keys, found) in keys.chunks(STRIDE).zip(notes.found.as_chunks_mut::<STRIDE>().0) {
             meanwhile();
-            for (index, key) in (group * STRIDE..).zip(keys) {
+            for (key, found) in keys.iter().zip(found) {
                 let view = masked(key, &masks[cpu.extract(key[word % WIDTH], bits) as usize]);
                 let cell = &cells[home(&view, shift)];
                 let is_quick = (0..WIDTH).fold(0, |difference, word| difference | cell[word] ^ view[word]) == 0;
-                // What is written for another view's cell does not count.
-                let first = (cell[WIDTH] >> 32) as usize;
-                let flips: [[u64; WIDTH]; QUICK] = flips[first..first + QUICK].try_into().expect("it is as long");
-                room[successors % (QUICK * BATCH)..][..QUICK].copy_from_slice(&flips.map(|flip| flipped(key, &flip)));
-                let count = std::hint::select_unpredictable(is_quick, cell[WIDTH] as u8, 0);
-                successors += usize::from(count);
-                notes.edges[index % BATCH] |= count;
-                notes.slow[misses % BATCH] = index as u8;
-                misses += usize::from(!is_quick);
+                *found = std::hint::select_unpredictable(is_quick, cell[WIDTH], EMPTY);
             }
         }
-        (successors, misses)
+        let mut eventful = [0; BATCH / 64];
+        for (bits, found) in eventful.iter_mut().zip(notes.found[..keys.len()].chunks(64)) {
+            *bits = found.iter().enumerate().fold(0, |bits, (at, &found)| bits | u64::from(found as u32 != 0) << at);
+        }
+        // Most movers are blocked most of the time, so the writing has a loop of its own.
+        let flips = self.flips.as_chunks::<WIDTH>().0;
+        match self.most_edges {
+            ..=1 => write_found::<WIDTH, 1>(keys, flips, eventful, notes, room),
+            2 => write_found::<WIDTH, 2>(keys, flips, eventful, notes, room),
+            _ => write_found::<WIDTH, QUICK>(keys, flips, eventful, notes, room),
+        }
     }
 
     /// Where a key's flips are, if its view has been seen.
@@ -164,7 +171,7 @@ impl Habits {
         let end = self.flips.len();
         self.flips.resize(end + QUICK * WIDTH, 0);
 
-        self.views += 1;
+        (self.views, self.most_edges) = (self.views + 1, self.most_edges.max(successors.len()));
         // A small table can afford to be emptier, so that more views are in their first cells.
         if self.views * (WIDTH + 1) * if self.views < FEW_VIEWS { 16 } else { 4 } > self.cells.len() {
             let larger = vec![EMPTY; 2 * self.cells.len()];
@@ -210,6 +217,36 @@ impl Habits {
     fn under<const WIDTH: usize>(&self, cpu: Cpu, key: &[u64; WIDTH], masks: &[u64]) -> [u64; WIDTH] {
         masked(key, &masks.as_chunks::<WIDTH>().0[self.standpoint_of(cpu, key)])
     }
+}
+
+/// Writes `EDGES` successors for each key whose bit is set, unless it is slow. It counts the real ones, and the slow keys.
+#[inline(always)]
+fn write_found<const WIDTH: usize, const EDGES: usize>(
+    keys: &[[u64; WIDTH]],
+    flips: &[[u64; WIDTH]],
+    eventful: [u64; BATCH / 64],
+    notes: &mut Notes,
+    room: &mut [[u64; WIDTH]; ROOM],
+) -> (usize, usize) {
+    let (mut successors, mut misses) = (0, 0);
+    for (word, mut bits) in eventful.into_iter().enumerate() {
+        while bits != 0 {
+            let index = 64 * word + bits.trailing_zeros() as usize;
+            bits &= bits - 1;
+            let found = notes.found[index];
+            if found == EMPTY {
+                notes.slow[misses % BATCH] = index as u8;
+                misses += 1;
+                continue;
+            }
+            let (key, first) = (&keys[index], (found >> 32) as usize);
+            let flips: [_; EDGES] = flips[first..first + EDGES].try_into().expect("it is as long");
+            room[successors % (QUICK * BATCH)..][..EDGES].copy_from_slice(&flips.map(|flip| flipped(key, &flip)));
+            successors += found as u32 as usize;
+            notes.edges[index] = 1;
+        }
+    }
+    (successors, misses)
 }
 
 #[inline(always)]

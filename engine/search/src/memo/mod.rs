@@ -176,7 +176,7 @@ impl Memo {
         stuck: &mut Vec<u64>,
         mut meanwhile: impl FnMut(),
     ) -> Result<(), Need> {
-        let mut notes = Notes { edges: [0; BATCH], slow: [0; BATCH] };
+        let mut notes = Notes { edges: [0; BATCH], found: [0; BATCH], slow: [0; BATCH] };
         self.filled = 0;
         for mover in 0..self.movers.len() {
             if self.movers[mover].is_idle() {

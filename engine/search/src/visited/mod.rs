@@ -19,7 +19,11 @@ pub type KeyTable = Table<AtomicU64, Pages>;
 
 const FIRST_BYTES: usize = 16 << 10;
 /// Up to this size a table grows fourfold and its keys are always compacted, since neither costs anything to speak of.
+const TINY_BYTES: usize = 256 << 10;
+/// Up to this size it grows fourfold if the search is still swelling, and does not give up its old pages as it moves.
 const SMALL_BYTES: usize = 8 << 20;
+/// A table moves in parts of a huge page. If it is small and its order is lost, they have this size.
+const SMALL_PART_BYTES: usize = 64 << 10;
 /// Up to this size it doubles. Then it grows by half, which costs a little time and saves a sixth of the memory.
 const MIDDLING_BYTES: usize = 64 << 20;
 /// How full a table gets before it grows, and when memory does not allow that.
@@ -40,6 +44,8 @@ pub struct OutOfMemory;
 pub struct Visited {
     pub table: KeyTable,
     pub codec: Arc<Codec>,
+    /// Whether the levels are getting wider. If not, the search has usually seen most of its states.
+    pub is_swelling: bool,
     /// Visited states that do not fit the codec, and so cannot be met again without widening it first.
     retired: Vec<Vec<u64>>,
     budget: Budget,
@@ -51,8 +57,14 @@ impl Visited {
     pub fn new(first: &[u64], seed: u64, budget: &Budget) -> Result<Self, OutOfMemory> {
         let (codec, retired) = (Arc::new(Codec::new(first)), vec![first.to_vec()]);
         let table = allocate(Shape::within(keys_of(&codec, seed), FIRST_BYTES))?;
-        let mut visited =
-            Self { table, codec, retired, budget: budget.clone(), table_memory: budget.charge(FIRST_BYTES) };
+        let mut visited = Self {
+            table,
+            codec,
+            is_swelling: true,
+            retired,
+            budget: budget.clone(),
+            table_memory: budget.charge(FIRST_BYTES),
+        };
         visited.recall(1)?;
         Ok(visited)
     }
@@ -65,11 +77,15 @@ impl Visited {
             self.table.settle(keys, self.table.limit());
             return Ok(());
         }
-        let small = self.bytes() < SMALL_BYTES;
-        let halves = if small { 8 } else { 3 + usize::from(self.bytes() < MIDDLING_BYTES) };
+        let is_tiny = self.bytes() < TINY_BYTES;
+        let halves = if is_tiny || self.is_swelling && self.bytes() < SMALL_BYTES {
+            8
+        } else {
+            3 + usize::from(self.bytes() < MIDDLING_BYTES)
+        };
         let needed = cells_for(keys + wanted, USUAL_LOAD);
         let ideal = (cells * halves / 2).max(needed);
-        if self.codec.fragments() >= if small { 1 } else { FRAGMENTS_WORTH_COMPACTING }
+        if self.codec.fragments() >= if is_tiny { 1 } else { FRAGMENTS_WORTH_COMPACTING }
             && self.rebuild(states, ideal..=ideal, self.codec.compacted(), Order::Lost).is_ok()
         {
             return Ok(());
@@ -185,7 +201,9 @@ impl Visited {
         self.table_memory.release(reused);
         let table_memory = self.budget.charge(shape.bytes());
 
-        let (old, migration) = (self.table.words(), Migration::new(&self.table, HUGE_PAGE / 8));
+        let is_small = self.bytes() < SMALL_BYTES;
+        let part_bytes = if is_small && order == Order::Lost { SMALL_PART_BYTES } else { HUGE_PAGE };
+        let (old, migration) = (self.table.words(), Migration::new(&self.table, part_bytes / 8));
         let discards = Mutex::new(Discards::default());
         let help = |_| {
             let (mut recoder, mut pending, mut moved, mut strays) =
@@ -198,12 +216,14 @@ impl Visited {
                     }),
                     Order::Kept => migration.move_part(part.clone(), &table, &mut strays),
                 }
-                let unused = discards.lock().expect("no holder panics").finish(part);
-                old.discard(unused);
+                if !is_small {
+                    let unused = discards.lock().expect("no holder panics").finish(part);
+                    old.discard(unused);
+                }
             }
             strays
         };
-        let helpers = rayon::current_num_threads().min(self.bytes().div_ceil(HUGE_PAGE));
+        let helpers = rayon::current_num_threads().min(self.bytes().div_ceil(part_bytes));
         for strays in (0..helpers).into_par_iter().map(help).collect::<Vec<Vec<u64>>>() {
             table.insert(&strays, &mut Pending::default(), &mut Vec::new());
         }

@@ -46,7 +46,7 @@ impl Visited {
         let (mut table, table_memory) = (allocate(shape)?, budget.charge(shape.bytes()));
         table.settle(states - retired.len() as u64, limit);
         table.restore_homeless(&homeless);
-        Ok(Self { table, codec: Arc::new(codec), retired, budget: budget.clone(), table_memory })
+        Ok(Self { table, codec: Arc::new(codec), is_swelling: true, retired, budget: budget.clone(), table_memory })
     }
 
     /// Sets the words from `start` on, and gives where they end. `None` means that the table is shorter.

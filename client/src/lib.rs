@@ -45,7 +45,7 @@ use racewalk_proto::v1;
 use report::{Failure, Report};
 use saved::Source;
 
-/// A folded trace shows a hundred steps, and a chart 10,000. The explanation looks this far back.
+/// A folded trace shows a hundred steps, and a chart 10,000.
 const TOLD_STEPS: u64 = 25_000;
 
 /// Runs `racewalk check`. `in_process` starts the service that is used when no server is named.

@@ -44,7 +44,8 @@ struct Table<'a> {
 
 /// Whether marks would tell some steps from others.
 pub fn is_marked(run: &Counterexample) -> bool {
-    (1..run.trace.len()).any(|position| run.trace.matters(position) != run.trace.matters(0))
+    let mut told = (1..run.trace.len()).filter(|&position| run.trace.is_told(position));
+    told.any(|position| run.trace.matters(position) != run.trace.matters(0))
 }
 
 pub fn table(out: &mut dyn Write, run: &Counterexample, view: &View) -> io::Result<()> {

@@ -4,19 +4,16 @@ use std::sync::Mutex;
 
 use racewalk_reduce::Reduced;
 use racewalk_report::Reason;
-use racewalk_search::{Exploration, Monitor, Settings, explore};
+use racewalk_search::{Monitor, Settings, explore};
 
-use crate::stages::try_out;
-
-/// A space, and what a search of it has found.
-pub type Searched<'p> = (Reduced<'p>, Exploration<Reduced<'p>>);
+use crate::stages::{Searched, try_out};
 
 /// Searches a space that has learnt nothing yet. It turns to stubborn sets if they finish in a small share of the
 /// effort, or if memory runs out without them.
 pub fn search<'p>(mut reduced: Reduced<'p>, settings: Settings, monitor: &Monitor) -> Searched<'p> {
     let stubborn = Mutex::new(reduced.with_stubborn_sets().filter(|_| !reduced.is_stubborn()));
-    if let Some(found) = try_out(&mut reduced, settings, monitor) {
-        return (reduced, found);
+    if let Some(searched) = try_out(&mut reduced, settings, monitor) {
+        return searched;
     }
     let attempt = |max_effort: Option<u64>| -> Option<Searched<'p>> {
         let mut stubborn = stubborn.lock().expect("no holder panics");
@@ -27,8 +24,11 @@ pub fn search<'p>(mut reduced: Reduced<'p>, settings: Settings, monitor: &Monito
             *stubborn = None;
             return None;
         }
-        let found = tried.unwrap_or_else(|| explore(&mut space, settings, monitor));
-        found.limit.is_none().then_some((space, found))
+        let searched = tried.unwrap_or_else(|| {
+            let found = explore(&mut space, settings, monitor);
+            (space, found)
+        });
+        searched.1.limit.is_none().then_some(searched)
     };
     let winner = Mutex::new(None);
     let rival = |effort: u64| attempt(Some(effort)).map(|won| *winner.lock().expect("no holder panics") = Some(won));

@@ -182,7 +182,7 @@ impl<'a> Witness<'a> {
     /// `cycle` is how many steps come before the cycle, or 0.
     fn told(&self, moments: Vec<Moment>, cycle: usize, last: &State) -> Result<Walk<'a>, Reason> {
         let steps = moments.iter().filter(|moment| moment.moves()).count();
-        let mut walk = self.replayer.walk(last.clone(), &[cycle, steps], self.monitor);
+        let mut walk = self.replayer.walk(last.clone(), cycle, steps, self.monitor);
         for Moment { state, path, .. } in moments.into_iter().filter(Moment::moves) {
             walk.state = state;
             walk.take(path, self.monitor)?;

@@ -83,9 +83,9 @@ impl<'a> Replayer<'a> {
         Self { interpreter, impatient: None, told_steps: options.told_steps, memory: Vec::new() }
     }
 
-    /// A run of no steps. `landmarks` are where it will end, and where its cycle will start.
-    pub fn walk(&self, state: State, landmarks: &[usize], monitor: &Monitor) -> Walk<'a> {
-        Walk::new(Story::abridged(self.interpreter, self.told_steps, landmarks), state, monitor)
+    /// A run of no steps. It is expected to have `steps` of them, and `cycle` before its cycle if it has one.
+    pub fn walk(&self, state: State, cycle: usize, steps: usize, monitor: &Monitor) -> Walk<'a> {
+        Walk::new(Story::abridged(self.interpreter, self.told_steps, cycle, steps), state, monitor)
     }
 
     /// Says that the search has proved a step to be endless, so that it need not be followed all the way round.
@@ -128,7 +128,7 @@ impl<'a> Replayer<'a> {
         faults: &[Fault],
         monitor: &Monitor,
     ) -> Result<Error, Unfinished> {
-        let mut walk = self.walk(initial.clone(), &[ways.len()], monitor);
+        let mut walk = self.walk(initial.clone(), 0, ways.len(), monitor);
         for way in ways {
             while !self.advance(&mut walk, &way, monitor)? {
                 self.remove_process(&mut walk, "no step leads on", monitor)?;

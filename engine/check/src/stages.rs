@@ -22,6 +22,9 @@ pub const UNREDUCED_STATES: u64 = 300_000;
 /// It has done its duty once it has finished the level in which it expands this many.
 pub const LESSON_STATES: u64 = 100_000;
 
+/// A space, and what a search of it has found.
+pub type Searched<'p> = (Reduced<'p>, Exploration<Reduced<'p>>);
+
 /// Why a stage of a check has not come to its end.
 pub enum Unfinished {
     Stopped(Reason),
@@ -66,11 +69,7 @@ pub fn compile_plan<'p>(
 }
 
 /// Lets the reduction learn from trial searches. If one of them comes to its end, it gives that one.
-pub fn try_out<'p>(
-    reduced: &mut Reduced<'p>,
-    settings: Settings,
-    monitor: &Monitor,
-) -> Option<Exploration<Reduced<'p>>> {
+pub fn try_out<'p>(reduced: &mut Reduced<'p>, settings: Settings, monitor: &Monitor) -> Option<Searched<'p>> {
     let mut states = FIRST_TRIAL;
     for is_second in [false, true] {
         if !reduced.reorders() || settings.max_states.is_some_and(|most| most <= states) {
@@ -82,8 +81,7 @@ pub fn try_out<'p>(
             explore(&mut copy, Settings { max_states: Some(states), patience: None, vault: None, ..settings }, monitor);
         // With fewer states it has had all the effort that there is, and says nothing of what is worth testing.
         if found.limit != Some(Reason::States) || found.counts.states < states {
-            reduced.compiled = copy.compiled;
-            return Some(found);
+            return Some((copy, found));
         }
         let lessons = Lessons::of(&found.scratches);
         let tests = lessons.failures();

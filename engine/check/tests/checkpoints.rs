@@ -5,7 +5,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use racewalk_check::{Checkpointing, Disk, Opening, run_on};
-use racewalk_report::{Check, Control, Input, Job, Outcome, Reason, Report, Verdict};
+use racewalk_report::{Check, Control, Input, Job, Outcome, Property, Reason, Report, Verdict, Words};
 use tempfile::TempDir;
 
 /// It starts processes late, so that vectors grow between stops. One statement is executed only at first, and one never.
@@ -149,4 +149,18 @@ fn a_server_starts_afresh_from_a_damaged_checkpoint() {
         (report.checks[0].reason, report.checks[0].states, is_resumed(&report)),
         (Some(Reason::States), 30_000, false)
     );
+}
+
+#[test]
+fn a_leak_is_found_behind_an_answered_question_and_again_within_a_resumed_level() {
+    let model = "byte g; proctype W() { g = (g + 1) % 7; g = g * 3 % 7; g = (g + 2) % 7 } init { do :: run W() od }";
+    let folder = TempDir::new().unwrap();
+    for (opening, states) in [(Opening::Start, 600_000), (Opening::Resume, 600_001)] {
+        let mut job = job(model, Some(states));
+        (job.options.keep_going, job.options.no_reduce) = (false, true);
+        job.options.properties = vec![Property::Safety, Property::Words(Words::Reachable("_nr_pr > 30".to_owned()))];
+        let report = attempt(folder.path(), opening, &job);
+        let verdicts: Vec<Verdict> = report.checks.iter().map(|check| check.verdict).collect();
+        assert_eq!((verdicts, is_resumed(&report)), (vec![Verdict::Violated, Verdict::Verified], states > 600_000));
+    }
 }

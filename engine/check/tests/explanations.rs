@@ -197,10 +197,11 @@ fn a_pid_that_is_used_again_makes_no_second_run() {
 }
 
 #[test]
-fn an_abridged_trace_has_every_choice_and_explains_what_it_tells() {
+fn an_abridged_trace_has_every_choice_and_the_whole_explanation() {
     let model = "byte total, done; int i;
-        active proctype slow() { byte seen; do :: i < 300 -> i++ :: else -> break od; seen = total; done == 1; total = seen + 1; done++ }
-        active proctype quick() { i == 300; total++; done++; done == 2; assert(total == 2) }";
+        active [2] proctype adder() { byte seen; i == 100; seen = total; total = seen + 1; done++ }
+        active proctype counter() { do :: i < 100 -> i++ :: else -> break od; done == 2;
+          do :: i < 200 -> i++ :: else -> break od; assert(total == 2) }";
     let told = |told_steps| {
         let mut job = Job { input: Input::single("m.pml", model), ..Job::default() };
         job.options.told_steps = told_steps;
@@ -213,7 +214,8 @@ fn an_abridged_trace_has_every_choice_and_explains_what_it_tells() {
         assert!(other.trace.iter().map(|step| step.choice).eq(whole.trace.iter().map(|step| step.choice)));
         assert_eq!((&other.values, &other.trace[steps - 1].actions), (&whole.values, &whole.trace[steps - 1].actions));
     }
-    assert!(abridged.trace[20..steps - 20].iter().chain(&bare.trace[..steps - 1]).all(|step| step.actions.is_empty()));
+    assert!(abridged.trace[20..steps - 21].iter().chain(&bare.trace[..steps - 1]).all(|step| step.actions.is_empty()));
     assert_eq!(abridged.trace[steps - 20..], whole.trace[steps - 20..]);
+    assert!(abridged.trace.iter().map(|step| step.matters).eq(whole.trace.iter().map(|step| step.matters)));
     assert_eq!((abridged.insights.len(), &abridged.insights, bare.insights), (1, &whole.insights, Vec::new()));
 }

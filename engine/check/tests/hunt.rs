@@ -37,7 +37,8 @@ fn errors(check: &Check) -> Vec<(ErrorKind, usize)> {
 fn the_radios_bug_is_found_at_its_depth_whatever_the_threads() {
     let on = |threads| {
         let radio = include_str!("../../../examples/large/radio.pml");
-        hunt(radio, |job| (job.options.seed, job.limits.threads) = (5, Some(threads))).remove(0)
+        hunt(radio, |job| (job.options.seed, job.limits.threads, job.limits.max_states) = (5, Some(threads), None))
+            .remove(0)
     };
     let (one, three) = (on(1), on(3));
     assert_eq!((one.verdict, one.reason, one.coverage), (Verdict::Violated, None, None));

@@ -25,14 +25,29 @@ pub enum Cause<'a> {
     Values(Vec<&'a Expr>),
 }
 
+/// What a statement has done.
+struct Deed {
+    accesses: Accesses,
+    /// The number of the message that it sent or received, or 0.
+    message: u64,
+    /// The pid of the process that it started.
+    started: Option<usize>,
+    exits: bool,
+}
+
+/// Tells statements apart: the type, the site, and the location and position of the edge.
+type StatementKey = (ProcTypeId, SiteId, Option<(LocationId, usize)>);
+
 /// A run, as far as it has been told.
 pub struct Story<'a> {
     interpreter: &'a Interpreter<'a>,
     places: HashMap<SiteId, Place>,
-    statements: HashMap<(ProcTypeId, SiteId, Option<(LocationId, usize)>), Arc<Statement>>,
-    /// Only the steps within this distance of one of these positions are spelt out, and one that fails.
+    statements: HashMap<StatementKey, Arc<Statement>>,
+    /// Only the steps within this distance of a landmark are spelt out, and one that fails. With 0 nothing is explained.
     reach: usize,
-    landmarks: Vec<usize>,
+    /// The landmarks besides the start. The end is only expected there, and all beyond it is near it.
+    cycle: usize,
+    end: usize,
     trace: Vec<Step>,
     dependence: Dependence,
     races: Races<'a>,
@@ -46,17 +61,18 @@ impl<'a> Story<'a> {
             places: HashMap::new(),
             statements: HashMap::new(),
             reach: usize::MAX,
-            landmarks: vec![0],
+            cycle: 0,
+            end: 0,
             trace: Vec::new(),
             dependence: Dependence::default(),
             races: Races::new(interpreter),
         }
     }
 
-    /// The same, which spells out only so many steps on each side of its start and of some positions.
-    pub fn abridged(interpreter: &'a Interpreter<'a>, told_steps: Option<u64>, landmarks: &[usize]) -> Self {
+    /// The same, which spells out only so many steps around its start, its cycle's start and its expected end.
+    pub fn abridged(interpreter: &'a Interpreter<'a>, told_steps: Option<u64>, cycle: usize, end: usize) -> Self {
         let reach = told_steps.map_or(usize::MAX, |steps| steps as usize);
-        Self { reach, landmarks: [&[0], landmarks].concat(), ..Self::new(interpreter) }
+        Self { reach, end, cycle, ..Self::new(interpreter) }
     }
 
     /// How many steps it has.
@@ -69,15 +85,15 @@ impl<'a> Story<'a> {
         if self.trace.is_empty() && self.reach > 0 {
             self.begin(before);
         }
-        let is_near = |&landmark: &usize| landmark.abs_diff(self.trace.len()) < self.reach;
-        let count = if path.choice.fails || self.landmarks.iter().any(is_near) { path.executed().count() } else { 0 };
-        if count == 0 && self.trace.last().is_some_and(|last| !last.actions.is_empty()) {
-            self.lose_track();
-        }
-        let mut actions = Vec::with_capacity(count);
-        for executed in path.executed().take(count) {
-            let follows_gap = path.omitted > 0 && actions.len() + 1 == count;
-            actions.push(self.action(std::mem::replace(&mut before, &executed.after), executed, follows_gap));
+        let position = self.trace.len();
+        let distance = position.min(position.abs_diff(self.cycle)).min(self.end.saturating_sub(position + 1));
+        let is_told = path.choice.fails || distance < self.reach;
+        let count = if is_told || self.reach > 0 { path.executed().count() } else { 0 };
+        let mut actions = Vec::with_capacity(if is_told { count } else { 0 });
+        for (executed, number) in path.executed().zip(1..=count) {
+            let before = std::mem::replace(&mut before, &executed.after);
+            let deed = self.note(before, executed, path.omitted > 0 && number == count);
+            actions.extend(is_told.then(|| self.action(before, executed, &deed)));
         }
         self.trace.push(Step { actions, omitted: path.omitted, choice: path.choice, matters: false });
         &self.trace[self.trace.len() - 1]
@@ -93,18 +109,14 @@ impl<'a> Story<'a> {
         }
     }
 
-    fn lose_track(&mut self) {
-        self.dependence.lose_track();
-        self.races.forget(None);
-    }
-
-    /// `follows_gap` says that other statements have run unrecorded since the state `before`.
-    fn action(&mut self, before: &State, executed: &Executed, follows_gap: bool) -> Action {
+    /// Enters a statement for the explanation. `follows_gap` says that other statements have run unrecorded since the state `before`.
+    fn note(&mut self, before: &State, executed: &Executed, follows_gap: bool) -> Deed {
         let (interpreter, pid) = (self.interpreter, executed.pid);
         let event = self.dependence.next_event(self.trace.len() as u64 + 1, pid);
         let mut accesses = if follows_gap { Accesses::default() } else { interpreter.accesses(before, executed) };
         if follows_gap {
-            self.lose_track();
+            self.dependence.lose_track();
+            self.races.forget(None);
         } else {
             self.races.add(event, before, executed, &accesses);
         }
@@ -121,7 +133,12 @@ impl<'a> Story<'a> {
         if exits {
             self.races.forget(Some(pid));
         }
+        Deed { accesses, message, started, exits }
+    }
 
+    fn action(&mut self, before: &State, executed: &Executed, deed: &Deed) -> Action {
+        let (interpreter, pid, after) = (self.interpreter, executed.pid, &executed.after);
+        let &Deed { ref accesses, message, started, exits } = deed;
         let transfer = |passage| Box::new(interpreter.transfer(before, passage, &executed.message, message));
         Action {
             pid: pid as u32,

@@ -93,7 +93,7 @@ pub struct Options {
     /// counted unasked.
     pub quick_traces: bool,
     /// Spell out only this many steps at each end of a check's trace and of its cycle, and one that fails. The others have
-    /// only their choice, and are not explained. With 0, nor are interleavings counted unasked.
+    /// only their choice. With 0, nothing is explained either, and interleavings are not counted unasked.
     pub told_steps: Option<u64>,
     /// Search on after an error, and keep one error per kind and place.
     pub keep_going: bool,

@@ -6,7 +6,7 @@ use racewalk_model::space::{Fault, StateSpace};
 use racewalk_report::Reason;
 
 use crate::levels::Search;
-use crate::probe::{DeepError, PROBE_SHARE, find_leak, probe, unanswered};
+use crate::probe::{DeepError, PROBE_SHARE, find_leaks, probe, unanswered};
 use crate::{Budget, Counts, History, Monitor, Vault};
 
 /// The effort at which a rival first gets its turn, and by what factor that grows. Any sooner, its share would not pay for
@@ -31,7 +31,7 @@ pub struct Settings<'a> {
     /// After this much effort, again whenever it has doubled, and if memory runs out, look for a [`DeepError`] that is
     /// sought. A unit is about two nanoseconds of one core.
     pub patience: Option<u64>,
-    /// Any run to an error will do, so a leak of processes ends the search without waiting for `patience`.
+    /// Any run to an error will do, so one that the early walk for leaks meets ends the search before `patience` runs out.
     pub is_hasty: bool,
     /// Once there are more states than this, only look through the current level for errors, as at the limit on states.
     pub enough_states: Option<u64>,
@@ -97,7 +97,23 @@ pub fn explore<S: StateSpace + Clone>(space: &mut S, settings: Settings, monitor
     };
     let mut deep: Vec<DeepError<S>> = Vec::new();
     let (mut repeats, mut unsuspected) = (search.lucky_probes.clone(), unwidened.as_ref());
-    let ended = search.run(settings.depth, |search| {
+    let mut look_deep =
+        |search: &mut Search<S>, due: Option<u64>, deep: &mut Vec<DeepError<S>>| -> Result<(), Reason> {
+            if let Some(unwidened) = unsuspected.take_if(|_| search.effort >= LEAK_SUSPICION) {
+                find_leaks(unwidened, settings.sought, &search.faults, deep, monitor)?;
+            }
+            for (effort, unwidened) in repeats.drain(..).chain(due).zip(unwidened.iter().cycle()) {
+                let known = deep.len();
+                probe(unwidened, effort, settings.sought, &search.faults, deep, monitor)?;
+                if deep.len() > known && !search.lucky_probes.contains(&effort) {
+                    search.lucky_probes.push(effort);
+                }
+            }
+            Ok(())
+        };
+    // A search that is resumed finds its deep errors again at once, since it may never finish a level.
+    let caught_up = look_deep(&mut search, None, &mut deep);
+    let goes_on = |search: &mut Search<S>| {
         if settings.max_effort.is_some_and(|most| search.effort > most) {
             return Err(Reason::States);
         }
@@ -113,22 +129,13 @@ pub fn explore<S: StateSpace + Clone>(space: &mut S, settings: Settings, monitor
         {
             return Ok(false);
         }
-        let is_open = |deep: &[DeepError<S>]| unanswered(settings.sought, &search.faults, deep).next().is_some();
-        if let Some(unwidened) = unsuspected.take_if(|_| search.effort >= LEAK_SUSPICION && is_open(&deep)) {
-            let open: Vec<Sought> = unanswered(settings.sought, &search.faults, &[] as &[DeepError<S>]).collect();
-            deep.extend(find_leak(unwidened, &|fault| open.iter().any(|sought| sought(fault)), monitor)?);
-        }
         let due = settings.patience.is_some_and(|first| has_passed(first, 2)).then_some(search.effort / PROBE_SHARE);
-        for (effort, unwidened) in repeats.drain(..).chain(due).zip(unwidened.iter().cycle()) {
-            let known = deep.len();
-            probe(unwidened, effort, settings.sought, &search.faults, &mut deep, monitor)?;
-            if deep.len() > known && !search.lucky_probes.contains(&effort) {
-                search.lucky_probes.push(effort);
-            }
-        }
+        look_deep(search, due, &mut deep)?;
         let is_content = settings.is_hasty || settings.patience.is_some_and(|patience| search.effort >= patience);
-        Ok(settings.sought.is_empty() || is_open(if is_content { &deep } else { &[] }))
-    });
+        let known: &[DeepError<S>] = if is_content { &deep } else { &[] };
+        Ok(settings.sought.is_empty() || unanswered(settings.sought, &search.faults, known).next().is_some())
+    };
+    let ended = caught_up.and_then(|()| search.run(settings.depth, goes_on));
     let (effort, found) = (search.effort, search.finish(ended));
     // Memory can run out long before patience does. The visited set is gone now, so there is room for walks.
     if let (Some(Reason::Memory), Some((unwidened, patience))) = (found.limit, unwidened.zip(settings.patience)) {

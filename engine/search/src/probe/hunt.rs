@@ -50,7 +50,9 @@ pub fn hunt<S: StateSpace + Clone>(
     let _sketch_memory = monitor.budget.charge(SKETCH_BYTES);
     // An eighth is left for the scratch spaces, and for the runs that are found.
     let room = monitor.budget.room() / 8 * 7;
-    let at_once = rayon::current_num_threads().min((room / FEWEST_BYTES) as usize);
+    // Later walks would add to the count of states, and could so stop an earlier one that is about to find an error.
+    let threads = if settings.max_states.is_some() { 1 } else { rayon::current_num_threads() };
+    let at_once = threads.min((room / FEWEST_BYTES) as usize);
     let bytes = (room / at_once.max(1) as u64).min(MOST_BYTES);
     let (party, mut deep) = (Party { settings, how, monitor, at_once, bytes, log: Mutex::default() }, Vec::new());
     let limit = party.find_all(space, &mut deep).err();

@@ -3,23 +3,31 @@
 //! A loop that starts a process in each round is the commonest deep error. Each process that may linger multiplies the
 //! states, so a search never gets to the limit, and a walk by chance removes them as fast as they come.
 
-use racewalk_model::space::StateSpace;
+use std::collections::BTreeMap;
+
+use racewalk_model::space::{Fault, StateSpace};
 use racewalk_report::Reason;
 
 use super::walker::{End, Logbook, Walker};
-use super::{DEEPEST, DeepError, Plan, walk_bytes};
+use super::{DEEPEST, DeepError, Plan, answer, walk_bytes};
 use crate::{Monitor, Sought};
 
 const MOST_EFFORT: u64 = 1 << 27;
 /// The walk gives up after this many states with no more processes than it has seen.
 const BARREN_STATES: u64 = 512;
 
-/// As for a [`probe`](super::probe), no parallel search may have widened the space.
-pub fn find_leak<S: StateSpace + Clone>(
+/// Adds what the walk meets to the `deep` errors, as a [`probe`](super::probe) does. That need not be a leak.
+pub fn find_leaks<S: StateSpace + Clone>(
     space: &S,
-    sought: Sought,
+    questions: &[Sought],
+    near: &BTreeMap<Fault, u64>,
+    deep: &mut Vec<DeepError<S>>,
     monitor: &Monitor,
-) -> Result<Option<DeepError<S>>, Reason> {
+) -> Result<(), Reason> {
+    answer(questions, near, deep, |sought| walk(space, sought, monitor))
+}
+
+fn walk<S: StateSpace + Clone>(space: &S, sought: Sought, monitor: &Monitor) -> Result<Option<DeepError<S>>, Reason> {
     let plan = Plan::new(space, 0, 0, MOST_EFFORT, walk_bytes(monitor)).no_deeper_than(DEEPEST);
     let plan = Plan { census: space.census(), ..plan };
     if plan.census.is_none() || monitor.budget.room() < plan.bytes() as u64 {

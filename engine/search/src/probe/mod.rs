@@ -28,7 +28,7 @@ use racewalk_model::space::{Fault, StateSpace};
 use racewalk_report::Reason;
 
 pub use self::hunt::{Hunt, hunt};
-pub use self::leak::find_leak;
+pub use self::leak::find_leaks;
 use self::moves::{Cursor, Moves};
 pub use self::plan::Plan;
 pub use self::stepper::{Stepper, trimmed};
@@ -106,20 +106,32 @@ pub fn probe<S: StateSpace + Clone>(
     deep: &mut Vec<DeepError<S>>,
     monitor: &Monitor,
 ) -> Result<(), Reason> {
+    answer(questions, near, deep, |sought| {
+        let found = share_out(space, effort, monitor, |plan, is_wanted| {
+            let mut walker = Walker::new(space.clone(), plan, monitor);
+            Ok(match walker.run(sought, &mut |_| is_wanted())? {
+                End::Error(faults) => Some((walker, faults)),
+                End::Exhausted | End::Unfinished => None,
+            })
+        })?;
+        Ok(found.map(|(walker, faults)| walker.into_error(faults)))
+    })
+}
+
+/// Adds to the `deep` errors, for as long as `find` answers another question.
+fn answer<S>(
+    questions: &[Sought],
+    near: &BTreeMap<Fault, u64>,
+    deep: &mut Vec<DeepError<S>>,
+    find: impl Fn(Sought) -> Result<Option<DeepError<S>>, Reason>,
+) -> Result<(), Reason> {
     loop {
         let open: Vec<Sought> = unanswered(questions, near, deep).collect();
         if open.is_empty() {
             return Ok(());
         }
-        let found = share_out(space, effort, monitor, |plan, is_wanted| {
-            let mut walker = Walker::new(space.clone(), plan, monitor);
-            Ok(match walker.run(&|fault| open.iter().any(|sought| sought(fault)), &mut |_| is_wanted())? {
-                End::Error(faults) => Some((walker, faults)),
-                End::Exhausted | End::Unfinished => None,
-            })
-        })?;
-        let Some((walker, faults)) = found else { return Ok(()) };
-        deep.push(walker.into_error(faults));
+        let Some(found) = find(&|fault| open.iter().any(|sought| sought(fault)))? else { return Ok(()) };
+        deep.push(found);
     }
 }
 

@@ -1,0 +1,82 @@
+// The variables and channels at the user's position.
+
+import type { Standing } from "../gen/racewalk/v1/trace_pb";
+import type { Host } from "./host";
+import { laneColour } from "./lanes";
+import { LineLink } from "./line-link";
+import type { Run } from "./result";
+import { type Reading, readAt, type Timeline } from "./timeline";
+import * as words from "./words";
+
+/** Of each owner, besides those that the step stored to. */
+const VALUES_SHOWN = 200;
+
+interface Props {
+  run: Run;
+  timeline: Timeline;
+  position: number;
+  host: Host;
+}
+
+export function Values({ run, timeline, position, host }: Props) {
+  const { kind, cycle } = run.ending;
+  const hasStopped = kind === "invalid_end_state" || (cycle && cycle.start >= run.steps.length);
+  const alive = timeline.lives.filter(({ born, gone }) => born <= position && position < gone);
+  return (
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, which must be possible by keyboard
+    <section class="rw-values" aria-label="Values" tabIndex={0} onKeyDown={(event) => event.stopPropagation()}>
+      <dl>
+        {timeline.globals.size > 0 && (
+          <div>
+            <dt>global</dt>
+            <dd>
+              <Readings readings={readAt(timeline.globals, position)} />
+            </dd>
+          </div>
+        )}
+        {alive.map(({ name, pid, lane, variables, atEnd }) => {
+          const standing = position === run.steps.length ? atEnd : undefined;
+          return (
+            (variables.size > 0 || standing) && (
+              <div style={laneColour(lane)}>
+                <dt class="rw-owner">{words.process(name, pid)}</dt>
+                <dd>
+                  <Readings readings={readAt(variables, position)} />
+                  {standing && <Whereabouts standing={standing} hasStopped={!!hasStopped} host={host} />}
+                </dd>
+              </div>
+            )
+          );
+        })}
+      </dl>
+    </section>
+  );
+}
+
+function Readings({ readings }: { readings: Reading[] }) {
+  const shown = readings.filter(({ before }, index) => index < VALUES_SHOWN || before !== undefined);
+  return (
+    <>
+      {shown.map(({ name, value, before }) =>
+        before === undefined ? (
+          <code>{`${name} = ${value}`}</code>
+        ) : (
+          <mark>
+            {`${name} = ${value}`} <small>{before === value ? "as before" : `was ${before}`}</small>
+          </mark>
+        ),
+      )}
+      {shown.length < readings.length && <span class="rw-muted">and {readings.length - shown.length} more</span>}
+    </>
+  );
+}
+
+function Whereabouts({ standing, hasStopped, host }: { standing: Standing; hasStopped: boolean; host: Host }) {
+  if (standing.hasFinished) return <span class="rw-muted">has finished</span>;
+  return (
+    <span class="rw-muted">
+      {hasStopped && !standing.validEnd ? <b class="rw-bad">is stuck</b> : "is"} at{" "}
+      <LineLink spot={standing} host={host} />
+    </span>
+  );
+}

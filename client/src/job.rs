@@ -53,7 +53,7 @@ pub async fn run(
 /// Adds the files that the model includes, so that a job which nobody waits for has them all.
 pub async fn gather(client: &Client, files: &mut ModelFiles) -> Result<(), Failure> {
     while files.has_includes() {
-        let request = within_limit(v1::AnalyzeRequest { input: Some(files.input()) })?;
+        let request = within_limit(v1::AnalyzeRequest { input: Some(files.input()), index: false })?;
         let analysis = retrying(async || client.clone().analyze(request.clone()).await).await?.into_inner();
         let Some(need) = analysis.need_files else { break };
         files.supply(&need.paths)?;
@@ -83,7 +83,7 @@ pub fn request_id() -> Result<String, Failure> {
     Ok(format!("{random:x}"))
 }
 
-fn within_limit<M: Message>(request: M) -> Result<M, Failure> {
+pub fn within_limit<M: Message>(request: M) -> Result<M, Failure> {
     if request.encoded_len() > MAX_REQUEST_BYTES { Err(crate::files::too_large_together()) } else { Ok(request) }
 }
 

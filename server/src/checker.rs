@@ -89,10 +89,10 @@ impl Checker for Calls {
     }
 
     async fn analyze(&self, request: Request<v1::AnalyzeRequest>) -> Reply<v1::AnalyzeResponse> {
-        let (caller, v1::AnalyzeRequest { input }) = Caller::of(request)?;
+        let (caller, v1::AnalyzeRequest { input, index }) = Caller::of(request)?;
         let request = v1::SubmitJobRequest { input, ..v1::SubmitJobRequest::default() };
         self.jobs.validate(&request)?;
-        let analysis = analysis::analyze(&self.jobs.runner, caller.account.id, request);
+        let analysis = analysis::analyze(&self.jobs.runner, caller.account.id, request, index);
         Ok(Response::new(self.jobs.stopped.run_until_cancelled(analysis).await.ok_or_else(jobs::shutting_down)??))
     }
 

@@ -20,8 +20,8 @@ const POSITION_PERIOD: Duration = Duration::from_millis(500);
 pub enum Task {
     /// Run the job that has this serial number in the store. Its request is in memory only while it runs.
     Check(i64),
-    /// Only read the model of this encoded `SubmitJobRequest`.
-    Analyze(Bytes),
+    /// Only read the model of this encoded `SubmitJobRequest`, and perhaps make its index.
+    Analyze { request: Bytes, index: bool },
 }
 
 pub struct Runner {
@@ -64,7 +64,7 @@ impl Runner {
 
     async fn attempt(&self, task: &Task, asked: v1::Limits, grant: &Grant, handle: &JobHandle) -> Ending {
         let request = match *task {
-            Task::Analyze(ref request) => request.clone(),
+            Task::Analyze { ref request, .. } => request.clone(),
             Task::Check(serial) => match self.store.call(move |ledger| ledger.chunk(serial, 0)).await {
                 Ok(request) => request,
                 Err(status) => return Ending::failed(status.message()),
@@ -82,7 +82,9 @@ impl Runner {
             (&Task::Check(serial), Some(shelters), None) => shelters.of(serial),
             _ => None,
         };
-        let order = Order { request, limits, analyze: matches!(task, Task::Analyze(_)), shelter };
+        let (analyze, index) =
+            (matches!(task, Task::Analyze { .. }), matches!(task, Task::Analyze { index: true, .. }));
+        let order = Order { request, limits, analyze, index, shelter };
         self.config.workers.run(order, grant, handle, self.config.quotas.stored_bytes).await
     }
 }

@@ -23,7 +23,8 @@ mod unreached;
 use racewalk_model::ir::Model;
 use racewalk_promela::Translation;
 use racewalk_report::{
-    Check, Control, Diagnostic, Graph, Job, Language, Outcome, Progress, Property, Purpose, Report, Severity,
+    Check, Control, Diagnostic, Graph, Index, Input, Job, Language, Outcome, Progress, Property, Purpose, Report,
+    Severity,
 };
 
 pub use racewalk_search::Opening;
@@ -58,6 +59,13 @@ pub fn analyze(job: &Job) -> Outcome {
         Translation::Accepted(_, warnings) => Outcome::Done(Report::of(Vec::new(), warnings)),
         Translation::Rejected(diagnostics) => Outcome::Done(Report::rejected(diagnostics)),
         Translation::NeedFiles(paths) => Outcome::NeedFiles(paths),
+    }
+}
+
+/// What the names in a model stand for.
+pub fn index(input: &Input) -> Index {
+    match input.language {
+        Language::Promela => racewalk_promela::index(input),
     }
 }
 

@@ -1,12 +1,14 @@
 //! The Promela front end: from the bytes of a model to the IR, or to the reasons why not.
 //!
 //! There are three passes. `preprocess` is C's preprocessor. `syntax` parses its tokens and expands inlines. `lower`
-//! resolves names and says what each statement means, with one edge for each step that SPIN takes.
+//! resolves names and says what each statement means, with one edge for each step that SPIN takes. Apart from
+//! those, [`index()`] says what each name stands for, for editors.
 //!
 //! The passes recurse as deeply as the model nests, up to a fixed limit, so call [`translate`] on a thread that has
 //! [`STACK_BYTES`].
 
 mod diagnostics;
+mod index;
 mod limits;
 mod lower;
 mod preprocess;
@@ -20,6 +22,7 @@ use racewalk_model::ir::{Expr, Formula, Model, UnaryOp};
 use racewalk_report::{Diagnostic, Input, Property};
 
 use crate::diagnostics::Diagnostics;
+pub use crate::index::index;
 use crate::syntax::ast::{self, ExprKind};
 
 /// A stack that is enough for any input, in a debug build too.

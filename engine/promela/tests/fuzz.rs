@@ -70,6 +70,7 @@ fn assert_well_formed(model: &Model) {
 }
 
 fn check(source: &[u8]) {
+    support::assert_sound(&racewalk_promela::index(&Input::single("m.pml", source)));
     match support::translate_with(Input::single("m.pml", source), |_| Some(b"#define SLOTS 3\nbyte ring[3];".to_vec()))
     {
         Translation::Accepted(model, warnings) => {

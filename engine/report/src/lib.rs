@@ -5,6 +5,7 @@
 mod control;
 mod diagnostic;
 mod graph;
+mod index;
 mod job;
 mod outcome;
 mod source;
@@ -14,6 +15,7 @@ mod words;
 pub use control::Control;
 pub use diagnostic::{Diagnostic, Note, REJECTION_CODES, Severity};
 pub use graph::{Arrow, Graph, Node, Role};
+pub use index::{Index, Range, Reference, Slot, Symbol, SymbolId, SymbolKind};
 pub use job::{
     Define, Input, Itinerary, Job, Language, Limits, Options, Origin, Pan, PanClaim, Property, Purpose, Seal,
 };
@@ -21,6 +23,6 @@ pub use outcome::{
     Check, Coverage, Error, ErrorKind, Interleavings, Outcome, Phase, Progress, Reason, Reduction, Report, Spread,
     Unreached, Verdict,
 };
-pub use source::{FileId, Place, Setting, Sources, Span};
+pub use source::{FileId, Place, Ruler, Setting, Sources, Span};
 pub use trace::{Action, Binding, Change, Choice, Cycle, Idle, Insight, Readiness, Standing, Step, Transfer};
 pub use words::Words;

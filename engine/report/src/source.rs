@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::Range;
+
 /// How many characters of a line a [`Place`] quotes on each side of its start.
 const EXCERPT_REACH: usize = 200;
 
@@ -95,6 +97,11 @@ impl Sources {
         &self.file(file).path
     }
 
+    /// The paths of the real files.
+    pub fn paths(&self) -> impl Iterator<Item = &str> {
+        self.files.iter().filter(|file| file.setting.is_none()).map(|file| file.path.as_str())
+    }
+
     /// The setting whose text a span lies in, if it is not in a real file.
     pub fn setting(&self, span: Span) -> Option<Setting> {
         self.file(span.file).setting
@@ -137,6 +144,35 @@ impl Sources {
 
     fn file(&self, file: FileId) -> &File {
         &self.files[file.0 as usize]
+    }
+}
+
+/// Finds the lines and columns of many spans, in a time that does not grow with the length of a line.
+pub struct Ruler<'s> {
+    /// Each real file, with its position among those, and the offsets of the bytes that start no character.
+    files: Vec<Option<(&'s File, u32, Vec<u32>)>>,
+}
+
+impl<'s> Ruler<'s> {
+    /// Reads all the text once.
+    pub fn new(sources: &'s Sources) -> Self {
+        let mut positions = 0..;
+        let measure = |file: &'s File| {
+            let inner = || (0..file.text.len() as u32).filter(|&at| !file.text.is_char_boundary(at as usize)).collect();
+            file.setting.is_none().then(|| (file, positions.next().unwrap_or_default(), inner()))
+        };
+        Self { files: sources.files.iter().map(measure).collect() }
+    }
+
+    /// Its `file` is a position in [`Sources::paths`], so a span in a setting has none.
+    pub fn range(&self, span: Span) -> Option<Range> {
+        let (file, position, inner) = self.files[span.file.0 as usize].as_ref()?;
+        let characters_before = |offset: u32| offset - inner.partition_point(|&at| at < offset) as u32;
+        let point = |offset| {
+            let line = file.line(offset);
+            (line, characters_before(offset) - characters_before(file.line_starts[line as usize - 1]) + 1)
+        };
+        Some(Range { file: *position, start: point(span.start), end: point(span.end) })
     }
 }
 

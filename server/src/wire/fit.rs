@@ -7,6 +7,8 @@ use prost::Message;
 
 const MAX_TEXT_BYTES: usize = 32 << 10;
 const MAX_LIST_BYTES: usize = 1 << 20;
+/// What an index may take beside one list.
+pub const INDEX_BYTES: usize = (4 << 20) - MAX_LIST_BYTES - (64 << 10);
 
 /// What a list spends on the tag and the length of an item, at most.
 const FRAME_BYTES: usize = 4;
@@ -28,6 +30,13 @@ pub fn list<M: Message>(items: impl IntoIterator<Item = M>) -> Vec<M> {
 /// The same for a list inside an item of another.
 pub fn short_list<M: Message>(items: impl IntoIterator<Item = M>) -> Vec<M> {
     leading(items, 2 * MAX_TEXT_BYTES)
+}
+
+/// The leading items that fit in one of `shares` equal parts of `room`, which is then less by their size.
+pub fn spend<M: Message>(items: impl IntoIterator<Item = M>, room: &mut usize, shares: usize) -> Vec<M> {
+    let items = leading(items, *room / shares);
+    *room -= items.iter().map(|item| item.encoded_len() + FRAME_BYTES).sum::<usize>();
+    items
 }
 
 fn leading<M: Message>(items: impl IntoIterator<Item = M>, most_bytes: usize) -> Vec<M> {

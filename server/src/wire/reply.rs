@@ -160,7 +160,7 @@ fn unreached(unreached: Unreached) -> v1::Unreached {
     }
 }
 
-fn diagnostic(diagnostic: Diagnostic) -> v1::Diagnostic {
+pub fn diagnostic(diagnostic: Diagnostic) -> v1::Diagnostic {
     let severity = match diagnostic.severity {
         Severity::Error => v1::Severity::Error,
         Severity::Warning => v1::Severity::Warning,

@@ -19,6 +19,9 @@ pub struct Order {
     /// Whether the model is only to be read.
     #[prost(bool, tag = "3")]
     pub analyze: bool,
+    /// Whether its index is then wanted too.
+    #[prost(bool, tag = "5")]
+    pub index: bool,
     /// Where it may keep a checkpoint.
     #[prost(message, optional, tag = "4")]
     pub shelter: Option<Shelter>,

@@ -14,7 +14,7 @@ use tokio::sync::mpsc;
 use super::{Ending, Engine, Order};
 use crate::job::JobHandle;
 use crate::result::JobResult;
-use crate::wire;
+use crate::{analysis, wire};
 
 /// What the thread says.
 pub enum News {
@@ -33,11 +33,10 @@ pub fn start(
         let work = || -> Result<News, String> {
             let request = v1::SubmitJobRequest::decode(order.request).map_err(|error| error.to_string())?;
             let job = wire::job(v1::SubmitJobRequest { limits: Some(order.limits), ..request })?;
-            let outcome = if order.analyze {
-                racewalk_check::analyze(&job)
-            } else {
-                engine(&job, &control, &|progress| tell(News::Progress(wire::progress(progress))))
-            };
+            if order.analyze {
+                return Ok(News::Done { result: analysis::read(&job, order.index), cramped: false });
+            }
+            let outcome = engine(&job, &control, &|progress| tell(News::Progress(wire::progress(progress))));
             // Encoding a long trace takes a while, so it too is kept off the runtime's threads.
             Ok(News::Done { cramped: is_cramped(&outcome, job.limits.memory), result: outcome.into() })
         };

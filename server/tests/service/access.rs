@@ -38,7 +38,7 @@ async fn call_all(rig: &Rig, job: &str) -> BTreeMap<String, Code> {
         ("GetJob", checker.get_job(v1::GetJobRequest { job_id: job_id() }).await.err()),
         ("ListJobs", checker.list_jobs(page()).await.err()),
         ("DeleteJob", checker.delete_job(v1::DeleteJobRequest { job_id: job_id() }).await.err()),
-        ("Analyze", checker.analyze(v1::AnalyzeRequest { input: request("").input }).await.err()),
+        ("Analyze", checker.analyze(v1::AnalyzeRequest { input: request("").input, index: false }).await.err()),
         ("GetCapabilities", checker.get_capabilities(v1::GetCapabilitiesRequest {}).await.err()),
         ("AddUsers", admin.add_users(v1::AddUsersRequest { names: vec!["new".to_owned()], admin: true }).await.err()),
         ("RevokeUser", admin.revoke_user(v1::RevokeUserRequest { name: name() }).await.err()),

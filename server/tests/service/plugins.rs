@@ -6,7 +6,7 @@ use racewalk_server::Config;
 use crate::rig::{Rig, request};
 
 async fn analyze(rig: &Rig, text: &str) -> v1::AnalyzeResponse {
-    rig.client().analyze(v1::AnalyzeRequest { input: request(text).input }).await.unwrap().into_inner()
+    rig.client().analyze(v1::AnalyzeRequest { input: request(text).input, index: false }).await.unwrap().into_inner()
 }
 
 #[tokio::test]
@@ -19,6 +19,29 @@ async fn diagnostics_have_a_code_and_a_range_and_leave_no_job() {
     assert_eq!(of_nothing[0].place.as_ref().map(|place| (place.file.as_str(), place.line)), Some(("m.pml", 1)));
     assert_eq!(analyze(&rig, "int n; init { do :: n++ od }").await, v1::AnalyzeResponse::default());
     assert_eq!(rig.jobs().await, []);
+}
+
+async fn index(rig: &Rig, text: &str) -> v1::Index {
+    let request = v1::AnalyzeRequest { input: request(text).input, index: true };
+    rig.client().analyze(request).await.unwrap().into_inner().index.unwrap()
+}
+
+#[tokio::test]
+async fn a_model_with_errors_has_an_index() {
+    let index = index(&Rig::start(Config::default()).await, "byte total;\ninit { if :: total++").await;
+    let [v1::Reference { range: Some(range), symbol }] = index.references[..] else { panic!("{index:?}") };
+    assert_eq!(range, v1::Range { file: 0, line: 2, column: 14, end_line: 2, end_column: 19 });
+    assert_eq!((index.symbols[symbol as usize].detail.as_str(), index.truncated), ("byte total", false));
+}
+
+#[tokio::test]
+async fn an_index_is_cut_to_fit_a_reply() {
+    let comment = "a".repeat(1500);
+    let model: String = (0..3000).map(|n| format!("byte v{n} = v{}; // {comment}\n", n.max(1) - 1)).collect();
+    let index = index(&Rig::start(Config::default()).await, &model).await;
+    assert!(index.truncated && (500..3000).contains(&index.symbols.len()), "{}", index.symbols.len());
+    assert!(index.references.len() >= 500);
+    assert!(index.references.iter().all(|reference| (reference.symbol as usize) < index.symbols.len()));
 }
 
 #[tokio::test]

@@ -24,6 +24,7 @@ impl<'a> Preprocessor<'a, '_> {
                     self.malformed(token.pos, "`defined` needs the name of a macro");
                     return Ok(false);
                 };
+                self.sight_use(name);
                 (token.kind, token.text) = (Kind::Number, if self.macros.contains_key(name.text) { "1" } else { "0" });
             }
             tokens.push(token);

@@ -76,6 +76,7 @@ impl<'a> Preprocessor<'a, '_> {
         let holds = match directive.text {
             "ifdef" | "ifndef" => self
                 .macro_name(directive, &line)
+                .inspect(|&name| self.sight_use(name))
                 .is_some_and(|name| self.macros.contains_key(name.text) == (directive.text == "ifdef")),
             _ => self.condition(directive, line)?,
         };

@@ -67,15 +67,18 @@ impl<'a> Preprocessor<'a, '_> {
                 return Ok(Some(Token { after_space, after_line_break, ..self.predefined(token) }));
             };
             let mut call = Call { name: token, arguments: Vec::new() };
-            if let Some(parameters) = definition.parameters {
+            if definition.parameters.is_some() {
                 let next = self.next_unexpanded(pending)?;
                 if next.is_none_or(|next| next.text != "(") {
                     pending.items.extend(next.map(Item::Token));
                     return Ok(Some(Token { after_space, after_line_break, ..token }));
                 }
-                if !self.read_arguments(&mut call, parameters, pending)? {
-                    continue;
-                }
+            }
+            self.sight_use(token);
+            if let Some(parameters) = definition.parameters
+                && !self.read_arguments(&mut call, parameters, pending)?
+            {
+                continue;
             }
             self.check_call(token, &definition);
             let expansion = self.substitute(&definition, &call)?;
@@ -127,8 +130,16 @@ impl<'a> Preprocessor<'a, '_> {
         let Call { name, arguments } = call;
         let mut argument = Vec::new();
         let mut depth = 0_usize;
+        // A call that is still being typed would swallow the rest of the model, so a survey puts that back.
+        let mut read = self.sightings.is_some().then(Vec::new);
         loop {
-            let Some(mut token) = self.next_unexpanded(pending)?.filter(|token| token.kind != Kind::End) else {
+            let next = self.next_unexpanded(pending)?;
+            read.iter_mut().for_each(|read| read.extend(next));
+            let Some(mut token) = next.filter(|token| token.kind != Kind::End) else {
+                if let Some(read) = read {
+                    pending.items.extend(read.into_iter().rev().map(Item::Token));
+                    return Ok(false);
+                }
                 let message = format!("this call of the macro `{}` has no closing `)`", name.text);
                 return self.halt(Problem::error("unclosed", name.pos, message));
             };

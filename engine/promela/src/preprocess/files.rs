@@ -8,7 +8,7 @@ use super::lexer::Lexer;
 use super::{Halt, Preprocessor};
 use crate::diagnostics::{Pos, Problem};
 use crate::limits;
-use crate::token::{Kind, Token};
+use crate::token::{Kind, Token, join};
 
 #[derive(Default)]
 pub struct Files<'a> {
@@ -18,6 +18,12 @@ pub struct Files<'a> {
     /// The files that said `#pragma once`.
     pub once: BTreeSet<FileId>,
     bytes_read: usize,
+}
+
+impl Files<'_> {
+    pub fn id(&self, path: &str) -> Option<FileId> {
+        self.decoded.get(path).map(|&(file, _)| file)
+    }
 }
 
 impl<'a> Preprocessor<'a, '_> {
@@ -76,6 +82,8 @@ impl<'a> Preprocessor<'a, '_> {
     }
 
     pub(super) fn include(&mut self, directive: Token<'a>, mut operand: Vec<Token<'a>>) -> Result<(), Halt> {
+        let written =
+            operand.first().zip(operand.last()).map_or(directive.shown, |(first, last)| join(first.shown, last.shown));
         if operand.first().is_some_and(|token| token.kind == Kind::Word) {
             operand = self.expand_all(operand)?;
         }
@@ -99,7 +107,9 @@ impl<'a> Preprocessor<'a, '_> {
         for path in candidates {
             match self.input.files.get(&path) {
                 Some(Some(_)) if is_undecided => break,
-                Some(Some(bytes)) => return self.open(&path, bytes, Some(pos)),
+                Some(Some(bytes)) => {
+                    return self.open(&path, bytes, Some(pos)).map(|()| self.sight_include(written, &path));
+                }
                 Some(None) => {}
                 None => {
                     is_undecided = true;

@@ -11,7 +11,7 @@ use crate::diagnostics::{Pos, Problem};
 use crate::token::{Kind, Token};
 
 pub struct Macro<'a> {
-    pos: Pos,
+    pub pos: Pos,
     /// `None` for a macro that is used without brackets.
     pub parameters: Option<Parameters>,
     pub body: Vec<Piece<'a>>,
@@ -46,6 +46,7 @@ impl Macro<'_> {
 impl<'a> Preprocessor<'a, '_> {
     pub(super) fn undefine(&mut self, directive: Token<'a>, line: &[Token<'a>]) {
         let Some(name) = self.macro_name(directive, line) else { return };
+        self.sight_use(name);
         if let Some(sealed) = self.sealed(name) {
             return self.keep(&sealed, name, "remove");
         }
@@ -66,6 +67,7 @@ impl<'a> Preprocessor<'a, '_> {
                 }
             }
             Ok(definition) => {
+                self.sight_definition(directive, line, definition.parameters.is_some());
                 let definition = Rc::new(definition);
                 let earlier = self.macros.insert(name.text, Rc::clone(&definition));
                 if let Some(earlier) = earlier.filter(|earlier| !earlier.means_the_same(&definition)) {

@@ -7,6 +7,7 @@ mod files;
 mod lexer;
 mod macros;
 mod properties;
+mod survey;
 
 use std::collections::HashMap;
 use std::rc::Rc;
@@ -20,7 +21,8 @@ use self::expand::Pending;
 use self::files::Files;
 use self::lexer::Lexer;
 use self::macros::Macro;
-pub use self::properties::{Phrase, Stated};
+pub use self::properties::{MARK, Phrase, Stated};
+pub use self::survey::{Definition, Sightings, survey};
 use crate::diagnostics::{Diagnostics, Pos, Problem};
 use crate::limits;
 use crate::token::{Kind, Token};
@@ -51,6 +53,8 @@ struct Preprocessor<'a, 'd> {
     work_before_call: usize,
     /// How many argument lists are being expanded within one another.
     depth: usize,
+    /// Only a survey keeps them.
+    sightings: Option<Sightings<'a>>,
 }
 
 /// What there is to parse.
@@ -79,21 +83,9 @@ pub fn preprocess<'a>(
     asked: &[Property],
     diagnostics: &mut Diagnostics,
 ) -> Result<Preprocessed<'a>, Failure> {
-    let mut preprocessor = Preprocessor {
-        arena,
-        input,
-        diagnostics,
-        files: Files::default(),
-        open_files: Vec::new(),
-        conditionals: Vec::new(),
-        macros: HashMap::new(),
-        marked_comments: Vec::new(),
-        work: 0,
-        work_before_call: 0,
-        depth: 0,
-    };
-    let tokens = match input.files.get(&input.main) {
-        Some(Some(bytes)) => preprocessor.run(bytes),
+    let (mut preprocessor, mut tokens) = (Preprocessor::new(arena, input, diagnostics), Vec::new());
+    let read = match input.files.get(&input.main) {
+        Some(Some(bytes)) => preprocessor.run(bytes, &mut tokens),
         Some(None) => {
             let (file, _) = preprocessor.add_source(&input.main, String::new());
             let pos = Span { file, start: 0, end: 0 }.into();
@@ -101,7 +93,7 @@ pub fn preprocess<'a>(
         }
         None => return Err(Failure::NeedFiles(vec![input.main.clone()])),
     };
-    match tokens.and_then(|tokens| Ok(Preprocessed { tokens, properties: preprocessor.properties(asked)? })) {
+    match read.and_then(|()| Ok(Preprocessed { tokens, properties: preprocessor.properties(asked)? })) {
         // Errors may come of the missing text, so they wait for the next round.
         Ok(_) if !preprocessor.files.wanted.is_empty() => {
             Err(Failure::NeedFiles(preprocessor.files.wanted.into_iter().collect()))
@@ -123,24 +115,40 @@ pub fn spell(tokens: &[Token<'_>]) -> String {
     text
 }
 
-impl<'a> Preprocessor<'a, '_> {
-    fn run(&mut self, main: &[u8]) -> Result<Vec<Token<'a>>, Halt> {
+impl<'a, 'd> Preprocessor<'a, 'd> {
+    fn new(arena: &'a Bump, input: &'d Input, diagnostics: &'d mut Diagnostics) -> Self {
+        Self {
+            arena,
+            input,
+            diagnostics,
+            files: Files::default(),
+            open_files: Vec::new(),
+            conditionals: Vec::new(),
+            macros: HashMap::new(),
+            marked_comments: Vec::new(),
+            work: 0,
+            work_before_call: 0,
+            depth: 0,
+            sightings: None,
+        }
+    }
+
+    fn run(&mut self, main: &[u8], tokens: &mut Vec<Token<'a>>) -> Result<(), Halt> {
         self.open(&self.input.main, main, None)?;
         self.define_options();
-        let mut tokens = Vec::new();
         let mut pending = Pending::reading_files();
         while let Some(token) = self.next_expanded(&mut pending)? {
             if tokens.len() >= limits::TOKENS {
                 return self.halt(Problem::limit(token.pos, format!("the model has over {} tokens", limits::TOKENS)));
             }
-            if !self.drops_comment_end(token, &mut tokens) {
-                self.emit(token, &mut tokens);
+            if !self.drops_comment_end(token, tokens) {
+                self.emit(token, tokens);
             }
             if token.kind == Kind::End {
                 break;
             }
         }
-        Ok(tokens)
+        Ok(())
     }
 
     fn define_options(&mut self) {

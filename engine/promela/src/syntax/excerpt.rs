@@ -1,28 +1,37 @@
 //! The text that traces show for a statement.
 
+use std::ops::Range;
+
+use racewalk_report::Sources;
+
 use super::Parser;
 use super::ast::Excerpt;
 use crate::limits;
-use crate::token::join;
+use crate::token::{Token, join};
+
+/// Some of the tokens, on one line and without comments.
+///
+/// A macro call or an inline's parameter is shown as written. But where a macro holds more than this part, its call
+/// would not tell the parts apart, so its expansion is shown.
+pub fn as_written(tokens: &[Token<'_>], part: Range<usize>, sources: &Sources) -> String {
+    let neighbours = [part.start.checked_sub(1), Some(part.end)].map(|at| Some(tokens.get(at?)?.shown));
+    let mut text = BoundedLine::default();
+    for group in tokens[part].chunk_by(|left, right| left.shown == right.shown) {
+        if neighbours.contains(&Some(group[0].shown)) {
+            group.iter().for_each(|token| text.push(token.after_space, token.text));
+        } else {
+            text.push(group[0].after_space, sources.slice(group[0].shown));
+        }
+    }
+    text.line
+}
 
 impl<'a> Parser<'a, '_> {
-    /// The tokens read since `start`, on one line and without comments.
-    ///
-    /// A macro call or an inline's parameter is shown as written. But where a macro holds more than this statement,
-    /// its call would not tell the statements apart, so its expansion is shown.
+    /// The tokens read since `start`.
     pub(super) fn excerpt(&self, start: usize) -> Excerpt<'a> {
-        let tokens = &self.tokens[start..self.at.max(start + 1)];
-        let (first, last) = (tokens[0].shown, tokens[tokens.len() - 1].shown);
-        let neighbours = [start.checked_sub(1).map(|before| self.tokens[before].shown), Some(self.peek().shown)];
-        let mut text = BoundedLine::default();
-        for group in tokens.chunk_by(|left, right| left.shown == right.shown) {
-            if neighbours.contains(&Some(group[0].shown)) {
-                group.iter().for_each(|token| text.push(token.after_space, token.text));
-            } else {
-                text.push(group[0].after_space, self.diagnostics.sources.slice(group[0].shown));
-            }
-        }
-        Excerpt { span: join(first, last), text: self.arena.alloc_str(&text.line) }
+        let end = self.at.max(start + 1);
+        let text = as_written(&self.tokens, start..end, &self.diagnostics.sources);
+        Excerpt { span: join(self.tokens[start].shown, self.tokens[end - 1].shown), text: self.arena.alloc_str(&text) }
     }
 
     /// The token just read.

@@ -18,6 +18,23 @@ keywords!(
     "unsigned" "xr" "xs"
 );
 
+/// Operators in a formula, and names anywhere else.
+pub const TEMPORAL_WORDS: [&str; 13] = [
+    "always",
+    "equivalent",
+    "eventually",
+    "implies",
+    "next",
+    "release",
+    "stronguntil",
+    "until",
+    "weakuntil",
+    "U",
+    "V",
+    "W",
+    "X",
+];
+
 pub fn is_embedded_c(word: &str) -> bool {
     matches!(word, "c_code" | "c_decl" | "c_expr" | "c_state" | "c_track")
 }

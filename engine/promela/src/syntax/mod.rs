@@ -6,7 +6,7 @@ mod declaration;
 mod excerpt;
 mod expression;
 mod inline;
-mod keywords;
+pub mod keywords;
 mod normal_form;
 mod operand;
 mod recovery;
@@ -19,6 +19,7 @@ use bumpalo::Bump;
 
 use self::ast::{Mentions, Name, Program};
 use self::blocks::Opening;
+pub use self::excerpt::as_written;
 use self::inline::{Call, Inline};
 pub use self::keywords::KEYWORDS;
 use crate::diagnostics::{Diagnostics, Problem};

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use racewalk_model::ir::Model;
 use racewalk_promela::{STACK_BYTES, Translation, translate};
-use racewalk_report::{Diagnostic, Input};
+use racewalk_report::{Diagnostic, Index, Input};
 
 /// Runs `work` with half the stack that the front end asks for, which leaves a margin for other compilers.
 pub fn on_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
@@ -45,6 +45,24 @@ pub fn refusal(translation: Translation) -> Diagnostic {
         Translation::Rejected(mut diagnostics) => diagnostics.remove(0),
         Translation::Accepted(..) => panic!("accepted"),
         Translation::NeedFiles(paths) => panic!("needs {paths:?}"),
+    }
+}
+
+/// Checks what an index promises, whatever the model.
+pub fn assert_sound(index: &Index) {
+    for (position, symbol) in index.symbols.iter().enumerate() {
+        assert!(
+            !symbol.name.is_empty() && symbol.parent.is_none_or(|parent| (parent as usize) < position),
+            "{symbol:?}"
+        );
+        if let Some((place, extent)) = symbol.place.zip(symbol.extent) {
+            assert!(place.file == extent.file && extent.start <= place.start && place.end <= extent.end, "{symbol:?}");
+        }
+    }
+    let uses =
+        index.references.iter().map(|reference| reference.range).chain(index.slots.iter().map(|slot| slot.range));
+    for range in uses.chain(index.symbols.iter().flat_map(|symbol| symbol.extent.into_iter().chain(symbol.scope))) {
+        assert!((range.file as usize) < index.files.len() && range.start <= range.end, "{range:?}");
     }
 }
 

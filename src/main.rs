@@ -5,8 +5,8 @@ use std::process::ExitCode;
 
 use clap::Parser;
 use racewalk_client::{
-    BatchArgs, CheckArgs, CheckpointArgs, DrawArgs, InProcess, ManageCommand, ReplayArgs, ScalingArgs, SimulateArgs,
-    SpinCommand,
+    BatchArgs, CheckArgs, CheckpointArgs, DrawArgs, InProcess, LspArgs, ManageCommand, ReplayArgs, ScalingArgs,
+    SimulateArgs, SpinCommand,
 };
 
 #[derive(Parser)]
@@ -22,6 +22,8 @@ enum Command {
     Replay(ReplayArgs),
     /// Draw a model's automata, or all its states
     Draw(DrawArgs),
+    /// Serve an editor as its language server, on standard input and output
+    Lsp(Box<LspArgs>),
     /// Measure how much faster a search gets with more threads
     Scaling(ScalingArgs),
     /// Behave as SPIN does with these options
@@ -79,6 +81,7 @@ fn main() -> ExitCode {
         Ok(Command::Spin(args)) => racewalk_client::spin(SpinCommand::Spin, &args.words, IN_PROCESS),
         Ok(Command::Spinrun(args)) => racewalk_client::spin(SpinCommand::Spinrun, &args.words, IN_PROCESS),
         Ok(Command::Check(args)) => racewalk_client::check(&args, saving(&args.checkpoints)),
+        Ok(Command::Lsp(args)) => racewalk_client::lsp(&args, IN_PROCESS),
         Ok(Command::Scaling(args)) => racewalk_client::scaling(&args, IN_PROCESS),
         Ok(Command::Batch(args)) => racewalk_client::batch(&args, IN_PROCESS),
         Ok(Command::Manage(command)) => racewalk_client::manage(command),

@@ -8,6 +8,7 @@ use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read};
 use std::ops::Range;
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
+use std::sync::Arc;
 
 use racewalk_proto::{MAX_REQUEST_BYTES, v1};
 
@@ -26,6 +27,9 @@ const MAX_FILE_BYTES: u64 = 16 << 20;
 /// How many characters of a line a diagnostic quotes on each side of its place.
 const EXCERPT_REACH: usize = 200;
 
+/// Gives the content of a file that may be sent. An editor's buffers can stand in for the disk.
+pub type Reader = Arc<dyn Fn(&Path) -> io::Result<Vec<u8>> + Send + Sync>;
+
 /// A model, and the files that it has been found to include.
 #[derive(Clone)]
 pub struct ModelFiles {
@@ -34,6 +38,7 @@ pub struct ModelFiles {
     include_dirs: Vec<PathBuf>,
     /// The files of `input` that exist, by path.
     texts: BTreeMap<String, Text>,
+    reader: Reader,
 }
 
 #[derive(Clone)]
@@ -59,16 +64,22 @@ impl ModelFiles {
             let message = format!("`{path}` is a folder, and checking a cargo package is not supported yet");
             return Err(Failure::rejected(UNSUPPORTED, message));
         }
-        let mut files = Self { input: model.input(), include_dirs: model.include_dirs.clone(), texts: BTreeMap::new() };
         let content = read(main).map_err(|error| unreadable(&path, &error, None))?;
-        files.add(path, main, content);
-        Ok(files)
+        Ok(Self::unsaved(model, content, Arc::new(read)))
+    }
+
+    /// A main file with this content, whatever the disk has.
+    pub fn unsaved(model: &ModelArgs, content: Vec<u8>, reader: Reader) -> Self {
+        let include_dirs = model.include_dirs.clone();
+        let mut files = Self { input: model.input(), include_dirs, texts: BTreeMap::new(), reader };
+        files.add(wire_path(&model.file), &model.file, content);
+        files
     }
 
     /// A main file that is not on the disk.
     pub fn of_text(path: &str, text: &str) -> Self {
         let input = v1::Input { main: path.to_owned(), ..v1::Input::default() };
-        let mut files = Self { input, include_dirs: Vec::new(), texts: BTreeMap::new() };
+        let mut files = Self { input, include_dirs: Vec::new(), texts: BTreeMap::new(), reader: Arc::new(read) };
         files.add(path.to_owned(), Path::new(path), text.into());
         files
     }
@@ -113,7 +124,7 @@ impl ModelFiles {
             )));
         }
         for (path, Permit { on_disk, includer, span }) in permits {
-            match read(&on_disk) {
+            match (self.reader)(&on_disk) {
                 Ok(content) => self.add(path, &on_disk, content),
                 Err(error) if is_absence(&error) => self.input.files.push(v1::File { path, content: None }),
                 Err(error) => {
@@ -125,6 +136,19 @@ impl ModelFiles {
             }
         }
         Ok(())
+    }
+
+    /// Adds those of the paths that the server has asked for before and could ask for again, which saves it the asking.
+    pub fn anticipate(&mut self, paths: &[String]) {
+        let mut wanted: BTreeSet<_> = paths.iter().map(String::as_str).collect();
+        while !wanted.is_empty() {
+            let permitted: Vec<String> = self.permits(&wanted).into_keys().collect();
+            wanted.retain(|path| !permitted.iter().any(|permit| permit == path));
+            // What cannot be read is an error only if the server still needs it, and then it asks.
+            if permitted.is_empty() || self.supply(&permitted).is_err() {
+                break;
+            }
+        }
     }
 
     fn add(&mut self, path: String, on_disk: &Path, content: Vec<u8>) {

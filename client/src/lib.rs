@@ -14,6 +14,7 @@ mod interrupt;
 mod job;
 mod languages;
 mod login;
+mod lsp;
 mod manage;
 mod properties;
 mod report;
@@ -32,6 +33,7 @@ pub use args::{CheckArgs, CheckpointArgs};
 pub use ask::InProcess;
 pub use batch::{BatchArgs, batch};
 pub use connection::{Transport, transport};
+pub use lsp::{LspArgs, lsp};
 pub use manage::{ManageCommand, manage};
 
 pub use draw::{DrawArgs, draw};

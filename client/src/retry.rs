@@ -11,7 +11,7 @@ pub fn waits() -> impl Iterator<Item = Duration> {
     [0, 50, 100, 100, 250, 250, 250, 500, 500].into_iter().chain([1000; 118]).map(Duration::from_millis)
 }
 
-/// Repeats a call while the server says to come back later, or gRPC reports a broken connection in one of its ways.
+/// Repeats a call while the server says to come back later, or the connection is broken.
 pub async fn retrying<T>(call: impl AsyncFn() -> Result<T, Status>) -> Result<T, Status> {
     let mut waits = waits();
     loop {
@@ -19,10 +19,7 @@ pub async fn retrying<T>(call: impl AsyncFn() -> Result<T, Status>) -> Result<T,
             Ok(reply) => return Ok(reply),
             Err(status) => status,
         };
-        let wait = match status.code() {
-            Code::Unavailable | Code::Unknown | Code::Internal | Code::Cancelled => waits.next(),
-            _ => asked_wait(&status),
-        };
+        let wait = if is_broken(&status) { waits.next() } else { asked_wait(&status) };
         tokio::time::sleep(wait.ok_or(status)?).await;
     }
 }
@@ -32,6 +29,11 @@ pub async fn all_of<T>(call: impl AsyncFn() -> Result<Response<Streaming<T>>, St
     retrying(async || call().await?.into_inner().try_collect().await).await
 }
 
-fn asked_wait(status: &Status) -> Option<Duration> {
+/// gRPC reports a broken connection in several ways.
+pub fn is_broken(status: &Status) -> bool {
+    matches!(status.code(), Code::Unavailable | Code::Unknown | Code::Internal | Code::Cancelled)
+}
+
+pub fn asked_wait(status: &Status) -> Option<Duration> {
     Some(Duration::from_millis(status.metadata().get(RETRY_AFTER_KEY)?.to_str().ok()?.parse().ok()?))
 }

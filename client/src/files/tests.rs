@@ -64,6 +64,14 @@ fn a_macro_can_give_the_name() {
 }
 
 #[test]
+fn a_file_is_sent_unasked_only_while_the_model_names_it() {
+    let mut scene = Scene::new(&[("m.pml", "#include \"b.h\""), ("b.h", "#include \"a.h\""), ("a.h", "a")], &[]);
+    let [a, b, secret] = ["a.h", "b.h", "secret"].map(|name| wire_path(&scene.folder.path().join(name)));
+    scene.files.anticipate(&[secret, a.clone(), b.clone()]);
+    assert_eq!(scene.files.input().files.into_iter().skip(1).map(|file| file.path).collect::<Vec<_>>(), [b, a]);
+}
+
+#[test]
 fn asking_for_nothing_new_ends_the_exchange() {
     let mut scene = Scene::new(&[("m.pml", "#include \"m.pml\"")], &[]);
     assert!(matches!(scene.ask("m.pml"), Err(Failure::NotRun(message)) if message.contains("asked again")));

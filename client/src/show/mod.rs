@@ -16,8 +16,12 @@ use std::process::ExitCode;
 use console::{Term, style};
 use racewalk_proto::v1::{self, Verdict};
 
-pub use progress::ProgressLine;
+pub use cycle::heading as cycle_heading;
+pub use fold::shown_steps;
+pub use lanes::effect;
+pub use progress::{ProgressLine, progress_words};
 pub use trace::crossroads;
+pub use verdict::explanation;
 
 use crate::report::Report;
 

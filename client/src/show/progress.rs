@@ -11,6 +11,24 @@ use super::words;
 /// A job that ends sooner shows no line, which would only flicker.
 const QUIET_START: Duration = Duration::from_millis(90);
 
+/// How far a job has come, if that is worth saying.
+pub fn progress_words(event: &Kind) -> Option<String> {
+    Some(match event {
+        Kind::Queued(queued) => format!("waiting for the server: number {} in the queue", queued.position),
+        Kind::Progress(progress) if words::duration(progress.elapsed) >= QUIET_START => {
+            let doing = match progress.phase() {
+                Phase::Compiling => "compiling",
+                Phase::Searching | Phase::Unspecified => "searching",
+                Phase::Tracing => "finding the shortest trace",
+            };
+            let states = words::count(progress.states, "state");
+            let figures = words::figures(progress.depth, progress.memory_bytes, words::duration(progress.elapsed));
+            format!("{}, {doing}: {states}, {figures}", words::safe(&progress.check))
+        }
+        _ => return None,
+    })
+}
+
 /// A line on standard error, if that is a terminal. Dropping it erases it.
 #[derive(Default)]
 pub struct ProgressLine {
@@ -19,21 +37,10 @@ pub struct ProgressLine {
 
 impl ProgressLine {
     pub fn show(&mut self, event: &Kind) {
-        let line = match event {
-            Kind::Queued(queued) => format!("waiting for the server: number {} in the queue", queued.position),
-            Kind::Progress(progress) if words::duration(progress.elapsed) >= QUIET_START => {
-                let doing = match progress.phase() {
-                    Phase::Compiling => "compiling",
-                    Phase::Searching | Phase::Unspecified => "searching",
-                    Phase::Tracing => "finding the shortest trace",
-                };
-                let states = words::count(progress.states, "state");
-                let figures = words::figures(progress.depth, progress.memory_bytes, words::duration(progress.elapsed));
-                format!("{}, {doing}: {states}, {figures}", words::safe(&progress.check))
-            }
-            _ => return self.erase(),
-        };
-        self.say(&line);
+        match progress_words(event) {
+            Some(line) => self.say(&line),
+            None => self.erase(),
+        }
     }
 
     pub fn say(&mut self, line: &str) {

@@ -120,7 +120,7 @@ fn spreads(out: &mut dyn Write, spreads: &[v1::Spread], main: &str) -> io::Resul
     Ok(())
 }
 
-fn explanation(reason: &str) -> String {
+pub fn explanation(reason: &str) -> String {
     safe(match reason {
         "depth" => "runs longer than --depth were not tried",
         "states" => "the search stopped at the limit on states (--max-states)",

@@ -22,10 +22,10 @@ async def until(condition):
 
 
 class Buffer:
-    def __init__(self, client, uri, text):
+    def __init__(self, client, uri, text, language="promela"):
         self.client, self.uri, self.text, self.versions = client, uri, text, itertools.count(1)
         self.id = types.TextDocumentIdentifier(uri)
-        client.text_document_did_open(types.DidOpenTextDocumentParams(types.TextDocumentItem(uri, "promela", 0, text)))
+        client.text_document_did_open(types.DidOpenTextDocumentParams(types.TextDocumentItem(uri, language, 0, text)))
 
     def type(self, text):
         self.text = text
@@ -98,8 +98,8 @@ class Editor:
         def register(*_):
             pass
 
-    def open(self, name, text):
-        return Buffer(self.client, (self.folder / name).as_uri(), text)
+    def open(self, name, text, language="promela"):
+        return Buffer(self.client, (self.folder / name).as_uri(), text, language)
 
     def save(self, name, text):
         """Writes a file behind the editor's back."""

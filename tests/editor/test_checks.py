@@ -23,7 +23,7 @@ async def test_a_violation_is_on_its_line_until_the_text_changes(editor):
     assert [step.message.split(",")[0] for step in steps] == [f"step {number}" for number in range(1, len(steps) + 1)]
     assert (steps[0].location, steps[-1].location.range) == (model.location("seats > 0"), violation.range)
     assert "tickets = 2 (was 1)" in steps[-2].message
-    assert editor.client.messages[-1].message.startswith("tickets.pml: violated")
+    assert editor.client.messages[-1].message == "tickets.pml: violated (assert(tickets <= 1) fails)"
     assert list(await model.lenses()) == ["Check again: violated"] and editor.lens_refreshes > 0
 
     model.type(FIXED)
@@ -54,6 +54,19 @@ async def test_a_claim_has_a_lens_of_its_own(editor):
     assert model.range("reachable b == 1") in [found.range for found in await model.diagnostics()]
 
 
+async def test_an_included_file_has_a_lens_if_it_is_a_whole_model(editor):
+    model, part = editor.open("tickets.pml", RACE), editor.open("part.pml", "ltl few { [] tickets < 3 }")
+    whole = editor.open("all.pml", '#include "tickets.pml"\n#include "part.pml"')
+    assert (list(await whole.lenses()), await part.lenses()) == (["Check"], {})
+    await model.click("Check")
+    assert await model.codes() == ["assertion"]
+
+
+async def test_a_notice_makes_no_link_of_a_name(editor):
+    await editor.open("[a](command:b).pml", FIXED).click("Check")
+    assert editor.client.messages[-1].message.startswith("[a] (command:b).pml: verified")
+
+
 async def test_what_no_run_reaches_is_dimmed(editor):
     model = editor.open("m.pml", "bit b; init { if :: b -> assert(b) :: else fi }")
     await model.click("Check")
@@ -81,7 +94,8 @@ async def test_a_long_check_shows_progress_and_can_be_cancelled(editor, way):
         editor.client.window_work_done_progress_cancel(types.WorkDoneProgressCancelParams(token))
     else:
         model.type(ENDLESS + "\nbit b2")
-    assert await check == (None if way == "edit" else {"verdict": "incomplete", "runs": 0})
+    cancelled = {"verdict": "incomplete", "summary": "m.pml: incomplete (the search was cancelled)", "runs": 0}
+    assert await check == (None if way == "edit" else cancelled)
     assert (reports[-1].kind, reports[-1].message) == ("end", "incomplete")
 
 

@@ -57,6 +57,15 @@ async def test_a_header_alone_needs_no_process(editor):
     assert (await header.codes(), await header.lenses()) == ([], {})
 
 
+async def test_a_header_that_the_editor_takes_for_c_counts_only_in_a_model(editor):
+    header = editor.open("sizes.h", "byte seats = sold", language="c")
+    assert (await header.codes(), await header.outline()) == ([], None)
+    model = editor.open("m.pml", '#include "sizes.h"\ninit { seats++ }')
+    assert (await model.codes(), await header.codes()) == (["included"], ["undeclared_name"])
+    header.type("byte seats")
+    assert (await model.codes(), await header.codes()) == ([], [])
+
+
 async def test_an_error_in_a_closed_file_shows_there_and_at_its_include(editor):
     model = editor.open("m.pml", 'init { skip }\n#include "outer.h"')
     assert await model.codes() == ["missing_file"]

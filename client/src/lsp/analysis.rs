@@ -8,7 +8,7 @@ use super::sources::{Buffers, Source, Sources};
 use super::text::Point;
 use super::uri::FileKey;
 use crate::files::ModelFiles;
-use crate::report::Failure;
+use crate::report::{self, Failure};
 use crate::{job, retry};
 
 /// What the service said about one version of a model.
@@ -35,11 +35,16 @@ enum Trouble {
 pub async fn analyze(service: &Service<'_>, mut files: ModelFiles, buffers: Buffers) -> Option<Analysis> {
     let answer = call(service, &mut files).await;
     let is_provisional = matches!(answer, Err(Trouble::Unreachable(_)));
-    let (diagnostics, index) = match answer {
+    let (mut diagnostics, index) = match answer {
         Ok(reply) => (reply.diagnostics, reply.index.unwrap_or_default()),
         Err(Trouble::Throttled) => return None,
         Err(Trouble::Unreachable(failure) | Trouble::Lasting(failure)) => (vec![excuse(failure)], v1::Index::default()),
     };
+    diagnostics.extend(
+        index
+            .truncated
+            .then(|| warning("too_many_names", "this model is so large that its later names cannot be looked up")),
+    );
     let input = files.input();
     let sources = Sources::new(&input, &buffers);
     let positions = index.files.iter().map(|path| sources.files.iter().position(|file| file.path == *path)).collect();
@@ -68,11 +73,12 @@ async fn call(service: &Service<'_>, files: &mut ModelFiles) -> Result<v1::Analy
 fn excuse(failure: Failure) -> v1::Diagnostic {
     match failure {
         Failure::Rejected(diagnostic) => *diagnostic,
-        Failure::NotRun(why) => v1::Diagnostic {
-            severity: v1::Severity::Warning.into(),
-            ..crate::report::error("not_analyzed", format!("this model has not been read: {why}"))
-        },
+        Failure::NotRun(why) => warning("not_analyzed", &format!("this model has not been read: {why}")),
     }
+}
+
+fn warning(code: &str, message: &str) -> v1::Diagnostic {
+    v1::Diagnostic { severity: v1::Severity::Warning.into(), ..report::error(code, message) }
 }
 
 pub fn ends(range: &v1::Range) -> (Point, Point) {

@@ -60,14 +60,14 @@ fn of_model<'m>(document: &'m Document, analysis: &'m Analysis) -> Vec<Placed<'m
         file.key != analysis.sources.main().key && diagnostic.severity == Some(DiagnosticSeverity::ERROR)
     };
     all.extend(all.iter().find(is_elsewhere).map(|error| pointer(analysis, error)));
-    all.extend(
-        document
-            .checked
-            .iter()
-            .filter(|checked| checked.is_current)
-            .flat_map(|checked| findings::all(checked, analysis)),
-    );
     all
+}
+
+fn of_check(document: &Document) -> Vec<Placed<'_>> {
+    let checked = document.checked.as_ref().filter(|checked| checked.is_current);
+    checked
+        .zip(document.analysis.as_ref())
+        .map_or_else(Vec::new, |(checked, analysis)| findings::all(checked, analysis))
 }
 
 /// An error in an included file stops the model, so its `#include` shows that.
@@ -98,7 +98,8 @@ impl Published {
             (key.clone(), empty(&document.uri, documents.is_fresh(key).then_some(document.version)))
         };
         let mut now: BTreeMap<FileKey, PublishDiagnosticsParams> = documents.0.iter().map(open).collect();
-        for (file, diagnostic) in documents.models().flat_map(|(document, analysis)| of_model(document, analysis)) {
+        let of_models = documents.models().flat_map(|(document, analysis)| of_model(document, analysis));
+        for (file, diagnostic) in of_models.chain(documents.0.values().flat_map(of_check)) {
             let list = &mut now.entry(file.key.clone()).or_insert_with(|| empty(&file.uri, None)).diagnostics;
             if !list.contains(&diagnostic) {
                 list.push(diagnostic);

@@ -7,7 +7,8 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use lsp_types::Uri;
+use lsp_types::{TextDocumentItem, Uri};
+use racewalk_proto::v1;
 
 use super::LspArgs;
 use super::analysis::Analysis;
@@ -18,12 +19,20 @@ use crate::args::ModelArgs;
 use crate::files::ModelFiles;
 use crate::languages;
 
+const LANGUAGE: &str = "promela";
+
 /// How the names of files end that are only there to be included.
 pub const HEADER_EXTENSIONS: [&str; 2] = ["h", "inc"];
+
+pub fn model_extensions() -> Vec<&'static str> {
+    languages::extensions(&[LANGUAGE.to_owned()])
+}
 
 pub struct Document {
     pub uri: Uri,
     path: PathBuf,
+    /// The editor takes it for another language, as it does a `.h` file. It is read only if a model includes it.
+    is_guest: bool,
     pub version: i32,
     pub text: Arc<str>,
     /// The latest, which is of an older text unless `stage` is [`Stage::Fresh`].
@@ -47,19 +56,11 @@ pub enum Stage {
 }
 
 impl Document {
-    pub fn new(uri: Uri, version: i32, text: Arc<str>) -> Self {
+    pub fn new(TextDocumentItem { uri, language_id, version, text }: TextDocumentItem) -> Self {
         let path = uri::to_path(&uri);
-        Self {
-            uri,
-            path,
-            version,
-            text,
-            analysis: None,
-            stage: Stage::Due,
-            latest_call: 0,
-            running: None,
-            checked: None,
-        }
+        let is_guest = !language_id.eq_ignore_ascii_case(LANGUAGE) && !languages::ends_in(&path, &model_extensions());
+        let (text, stage) = (text.into(), if is_guest { Stage::Fresh } else { Stage::Due });
+        Self { uri, path, is_guest, version, text, analysis: None, stage, latest_call: 0, running: None, checked: None }
     }
 
     pub fn name(&self) -> String {
@@ -67,14 +68,21 @@ impl Document {
     }
 
     pub fn is_header(&self) -> bool {
-        languages::ends_in(&self.path, &HEADER_EXTENSIONS)
+        self.is_guest || languages::ends_in(&self.path, &HEADER_EXTENSIONS)
     }
 
     pub fn outdate(&mut self) {
         self.stage = match self.stage {
+            _ if self.is_guest => Stage::Fresh,
             Stage::Calling | Stage::Overtaken => Stage::Overtaken,
             Stage::Due | Stage::Fresh => Stage::Due,
         };
+    }
+
+    /// Whether it has been found to be a whole model without errors.
+    pub fn is_accepted(&self) -> bool {
+        let is_error = |diagnostic: &v1::Diagnostic| diagnostic.severity() == v1::Severity::Error;
+        self.analysis.as_ref().is_some_and(|analysis| !analysis.diagnostics.iter().any(is_error))
     }
 
     /// Whether a change to a file could change what it means.

@@ -5,9 +5,9 @@ use std::collections::HashMap;
 use std::sync::mpsc::Sender;
 
 use lsp_server::{ErrorCode, Message, RequestId, Response, ResponseError};
-use lsp_types::notification::{Exit, LogMessage, Notification, ShowMessage};
+use lsp_types::notification::{Exit, LogMessage, Notification};
 use lsp_types::request::{Initialize, Request};
-use lsp_types::{InitializeResult, LogMessageParams, MessageType, ServerCapabilities, ServerInfo, ShowMessageParams};
+use lsp_types::{InitializeResult, LogMessageParams, MessageType, ServerCapabilities, ServerInfo};
 use serde_json::Value;
 use tokio::sync::mpsc::UnboundedReceiver;
 use tokio::sync::oneshot;
@@ -34,6 +34,8 @@ pub struct Abilities {
     pub show_progress: bool,
     pub refresh_lenses: bool,
     pub watch_files: bool,
+    /// It shows each check's verdict itself, so a notice would only be in the way.
+    pub show_verdicts: bool,
 }
 
 impl Abilities {
@@ -46,6 +48,7 @@ impl Abilities {
             show_markdown: formats.is_some_and(|formats| formats.contains(&"markdown".into())),
             show_progress: has("/window/workDoneProgress"),
             refresh_lenses: has("/workspace/codeLens/refreshSupport"),
+            show_verdicts: params["initializationOptions"]["showsVerdicts"] == true,
             watch_files: has("/workspace/didChangeWatchedFiles/dynamicRegistration"),
         }
     }
@@ -106,10 +109,6 @@ impl Editor {
         if let Some(sender) = self.awaited.borrow_mut().remove(&response.id) {
             _ = sender.send(response.response_result.is_ok());
         }
-    }
-
-    pub fn show(&self, typ: MessageType, message: &str) {
-        self.notify::<ShowMessage>(ShowMessageParams { typ, message: inert(message) });
     }
 
     pub fn log(&self, message: String) {

@@ -84,8 +84,11 @@ fn unreached_statement<'s>(statement: &v1::Unreached, sources: &'s Sources) -> O
 fn without_a_run<'m>(check: &v1::Check, analysis: &'m Analysis) -> Placed<'m> {
     let is_it = |symbol: &&v1::Symbol| symbol.kind() == v1::SymbolKind::Property && symbol.name == check.name;
     let place = analysis.index.symbols.iter().find(is_it).and_then(|symbol| analysis.find(symbol.extent));
-    let message = format!("{}: {}", check.name, check.finding);
-    placed(place.unwrap_or_else(|| analysis.sources.top()), DiagnosticSeverity::ERROR, "violated", &message)
+    placed(place.unwrap_or_else(|| analysis.sources.top()), DiagnosticSeverity::ERROR, "violated", &finding(check))
+}
+
+fn finding(check: &v1::Check) -> String {
+    format!("{}: {}", check.name, check.finding)
 }
 
 pub fn verdict(report: &Report) -> &'static str {
@@ -94,12 +97,14 @@ pub fn verdict(report: &Report) -> &'static str {
 
 /// The verdict, and the first reason for it.
 pub fn sentence(report: &Report) -> String {
-    let check = report.checks.iter().map(|check| &check.summary).find(|check| check.verdict == report.answer.verdict);
+    let check = report.checks.iter().find(|check| check.summary.verdict == report.answer.verdict);
     let is_error = |diagnostic: &&v1::Diagnostic| diagnostic.severity() == v1::Severity::Error;
     let why = match (report.answer.verdict(), &report.answer.reason, check) {
         (Verdict::Rejected, ..) => report.diagnostics.iter().find(is_error).map(|error| error.message.clone()),
         (_, Some(reason), _) => Some(show::explanation(reason)),
-        (Verdict::Violated, _, Some(check)) => Some(format!("{}: {}", check.name, check.finding)),
+        (Verdict::Violated, _, Some(Check { summary, errors, .. })) => {
+            Some(errors.first().map_or_else(|| finding(summary), |found| found.error.message.clone()))
+        }
         _ => report.checks.iter().map(|check| check.summary.states).max().map(|states| words::count(states, "state")),
     };
     why.map_or_else(|| verdict(report).to_owned(), |why| format!("{} ({why})", verdict(report)))

@@ -4,7 +4,7 @@ use lsp_types::{CodeLens, Command, Position, Range};
 use racewalk_proto::v1;
 use serde_json::json;
 
-use super::documents::Documents;
+use super::documents::{Document, Documents};
 use super::findings;
 use super::uri::FileKey;
 use crate::show::words;
@@ -15,7 +15,10 @@ pub const CHECK: &str = "racewalk.check";
 pub const CANCEL: &str = "racewalk.cancel";
 
 pub fn lenses(documents: &Documents, key: &FileKey) -> Option<Vec<CodeLens>> {
-    let document = documents.0.get(key).filter(|document| documents.is_model(key) && !document.is_header())?;
+    // A model is also included by files that only add claims to it.
+    let stands_alone =
+        |document: &&Document| !document.is_header() && (documents.is_model(key) || document.is_accepted());
+    let document = documents.0.get(key).filter(stands_alone)?;
     let lens = |start: Position, title: String, command: &str, claim: Option<&String>| {
         let arguments = std::iter::once(json!(document.uri)).chain(claim.map(|name| json!(name))).collect();
         CodeLens {

@@ -6,7 +6,7 @@ mod support;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use racewalk_promela::{Translation, index, translate};
+use racewalk_promela::{Translation, index, preprocessed, translate};
 use racewalk_report::{Define, Index, Input, Range, Symbol, SymbolKind};
 
 /// A file, a line and a column.
@@ -291,33 +291,41 @@ fn text_past_the_limits_still_gets_an_index() {
     }
 }
 
-/// The words of an accepted model that are neither keywords nor known to its index.
-fn unresolved(text: &str) -> Vec<String> {
+/// Each stretch of text that the index takes for a name, with the name of its symbol.
+fn named<'i>(index: &'i Index, text: &str) -> BTreeMap<Range, (String, &'i str)> {
+    let lines: Vec<Vec<char>> = text.split('\n').map(|line| line.chars().collect()).collect();
+    let declared = index.symbols.iter().filter_map(|symbol| Some((symbol.place?, symbol)));
+    let used = index.references.iter().map(|reference| (reference.range, &index.symbols[reference.symbol as usize]));
+    let is_word = |(range, symbol): &(Range, &Symbol)| range.start.0 == range.end.0 && !symbol.name.contains(' ');
+    let spelt = |Range { start, end, .. }| &lines[start.0 as usize - 1][start.1 as usize - 1..end.1 as usize - 1];
+    let entry = |(range, symbol): (Range, &'i Symbol)| (range, (spelt(range).iter().collect(), symbol.name.as_str()));
+    declared.chain(used).filter(is_word).map(entry).collect()
+}
+
+/// The names that a model's index has in the wrong place, and, if it is accepted, those that the index lacks.
+fn faults(text: &str) -> Vec<String> {
     let input = Input::single("m.pml", text);
-    // Without directives, each token of the model is spelt in the text just once.
-    if text.contains('#') || !matches!(translate(&input), Translation::Accepted(..)) {
-        return Vec::new();
+    let index = index(&input);
+    support::assert_sound(&index);
+    let (mut faults, mut places) = (Vec::new(), BTreeMap::<&str, usize>::new());
+    for (spelt, name) in named(&index, text).into_values() {
+        faults.extend((spelt != name && !text.contains("##")).then(|| format!("{name} at {spelt}")));
+        *places.entry(name).or_default() += 1;
     }
-    let (index, tokens) = (index(&input), racewalk_promela::preprocessed(&input).unwrap());
-    let lines: Vec<Vec<char>> = text.lines().map(|line| line.chars().collect()).collect();
-    let places = index.symbols.iter().filter_map(|symbol| symbol.place);
-    let ranges: BTreeSet<Range> = index.references.iter().map(|reference| reference.range).chain(places).collect();
-    let mut known: BTreeMap<String, usize> = BTreeMap::new();
-    for Range { start, end, .. } in ranges.into_iter().filter(|range| range.start.0 == range.end.0) {
-        *known
-            .entry(lines[start.0 as usize - 1][start.1 as usize - 1..end.1 as usize - 1].iter().collect())
-            .or_default() += 1;
+    if let Translation::Accepted(..) = translate(&input) {
+        let code = preprocessed(&input).unwrap().replace("\\\\", "").replace("\\\"", "").replace("'\"'", "");
+        let words = code.split('"').step_by(2).flat_map(|code| code.split(' '));
+        let is_language =
+            |word: &str| index.keywords.contains(&word.to_owned()) || ["in", "U", "V", "W", "X"].contains(&word);
+        for name in words.filter(|word| word.starts_with(|c: char| c.is_ascii_alphabetic()) && !is_language(word)) {
+            match places.get_mut(name) {
+                // Only without macros is each token spelt in the text just once.
+                Some(left @ 1..) => *left -= usize::from(!text.contains('#')),
+                _ => faults.push(name.to_owned()),
+            }
+        }
     }
-    let code = tokens.replace("\\\\", "").replace("\\\"", "").replace("'\"'", "");
-    let words = code.split('"').step_by(2).flat_map(|code| code.split(' '));
-    let names = words.filter(|word| word.starts_with(|c: char| c.is_ascii_alphabetic()));
-    let is_language = |word: &str| {
-        index.keywords.iter().any(|known| known == word) || "in U V W X".split(' ').any(|known| known == word)
-    };
-    let mut is_known = |word: &str| {
-        known.get_mut(word).is_some_and(|left| left.checked_sub(1).inspect(|fewer| *left = *fewer).is_some())
-    };
-    names.filter(|word| !is_language(word) && !is_known(word)).map(str::to_owned).collect()
+    faults
 }
 
 /// This holds the index to the front end. `INDEX_MODELS` can list more models, one a line.
@@ -325,14 +333,11 @@ fn unresolved(text: &str) -> Vec<String> {
 fn every_name_in_an_accepted_model_is_resolved() {
     let mut paths = support::models_in("models");
     paths.extend(std::env::var("INDEX_MODELS").unwrap_or_default().lines().map(Into::into));
-    let faults = support::on_stack(|| {
-        let fault = |path: &std::path::PathBuf| {
-            let text = String::from_utf8_lossy(&std::fs::read(path).unwrap()).replace("\r\n", "\n").replace('\r', "\n");
-            support::assert_sound(&index(&Input::single("m.pml", text.as_str())));
-            let names = unresolved(text.trim_start_matches('\u{feff}'));
-            (!names.is_empty()).then(|| format!("{}: {}", path.display(), names[..names.len().min(9)].join(" ")))
-        };
-        paths.iter().filter_map(fault).collect::<Vec<_>>()
-    });
+    let of_file = |path: &std::path::PathBuf| {
+        let text = String::from_utf8_lossy(&std::fs::read(path).unwrap()).replace("\r\n", "\n").replace('\r', "\n");
+        let faults = faults(text.trim_start_matches('\u{feff}'));
+        (!faults.is_empty()).then(|| format!("{}: {}", path.display(), faults[..faults.len().min(9)].join(", ")))
+    };
+    let faults: Vec<String> = support::on_stack(|| paths.iter().filter_map(of_file).collect());
     assert!(faults.is_empty(), "{}", faults.join("\n"));
 }

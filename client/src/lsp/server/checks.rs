@@ -2,8 +2,9 @@
 
 use futures_util::FutureExt;
 use lsp_server::{ErrorCode, RequestId, ResponseError};
+use lsp_types::notification::ShowMessage;
 use lsp_types::request::CodeLensRefresh;
-use lsp_types::{MessageType, ProgressToken, Uri};
+use lsp_types::{MessageType, ProgressToken, ShowMessageParams, Uri};
 use racewalk_proto::v1::{self, Verdict};
 use serde_json::json;
 use tokio::sync::oneshot;
@@ -83,8 +84,12 @@ impl Server<'_> {
             let report = &checked.report;
             let tone =
                 if report.answer.verdict() == Verdict::Verified { MessageType::INFO } else { MessageType::WARNING };
-            self.editor.show(tone, &format!("{}: {}", document.name(), findings::sentence(report)));
-            let answer = json!({"verdict": findings::verdict(report), "runs": report.runs().count()});
+            let summary = inert(&format!("{}: {}", document.name(), findings::sentence(report)));
+            let answer =
+                json!({"verdict": findings::verdict(report), "summary": summary, "runs": report.runs().count()});
+            if !self.editor.can.show_verdicts {
+                self.editor.notify::<ShowMessage>(ShowMessageParams { typ: tone, message: summary });
+            }
             document.checked = Some(*checked);
             answer
         });

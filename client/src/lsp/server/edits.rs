@@ -13,9 +13,8 @@ use lsp_types::{
 use serde_json::json;
 
 use super::{Done, Server};
-use crate::languages;
 use crate::lsp::analysis::{self, Analysis};
-use crate::lsp::documents::{Document, HEADER_EXTENSIONS, Stage};
+use crate::lsp::documents::{Document, HEADER_EXTENSIONS, Stage, model_extensions};
 use crate::lsp::editor::refusal;
 use crate::lsp::uri::FileKey;
 
@@ -25,7 +24,7 @@ const PAUSE: Duration = Duration::from_secs(2);
 impl Server<'_> {
     pub(super) fn watch_files(&self) {
         if self.editor.can.watch_files {
-            let extensions = [languages::extensions(&["promela".to_owned()]), HEADER_EXTENSIONS.into()].concat();
+            let extensions = [model_extensions(), HEADER_EXTENSIONS.into()].concat();
             let register_options =
                 Some(json!({"watchers": [{"globPattern": format!("**/*.{{{}}}", extensions.join(","))}]}));
             let (id, method) = ("included files".to_owned(), DidChangeWatchedFiles::METHOD.to_owned());
@@ -36,7 +35,7 @@ impl Server<'_> {
 
     pub(super) fn open(&mut self, DidOpenTextDocumentParams { text_document: opened }: DidOpenTextDocumentParams) {
         let key = self.documents.key_of(&opened.uri);
-        self.documents.0.insert(key.clone(), Document::new(opened.uri, opened.version, opened.text.into()));
+        self.documents.0.insert(key.clone(), Document::new(opened));
         self.touch(&key);
     }
 

@@ -1,5 +1,6 @@
 //! Statements, with the scopes of their names and labels, and calls of inlines.
 
+use std::collections::HashMap;
 use std::rc::Rc;
 
 use racewalk_report::{Span, SymbolId, SymbolKind};
@@ -42,7 +43,7 @@ pub struct Inline<'a> {
 
 impl<'a> Inline<'a> {
     pub fn new(symbol: SymbolId, parameters: &[&str], body: Tokens<'_, 'a>) -> Self {
-        let numbers: std::collections::HashMap<&str, usize> = parameters.iter().copied().zip(0..).collect();
+        let numbers: HashMap<&str, usize> = parameters.iter().copied().zip(0..).collect();
         Self { symbol, body: body.iter().map(|&token| (token, numbers.get(token.text).copied())).collect() }
     }
 }
@@ -219,8 +220,8 @@ impl<'a> Skimmer<'a, '_> {
                 }
                 None => expansion.extend(parameter.is_none().then_some(*token)),
             }
-            self.inline_tokens += expansion.len() - start + 1;
-            if self.inline_tokens > 2 * limits::INLINE_TOKENS {
+            self.inline_tokens += expansion[start..].iter().map(Token::weight).sum::<usize>().max(1);
+            if self.inline_tokens > limits::INLINE_TOKENS {
                 is_pasted.fill(false);
                 return None;
             }

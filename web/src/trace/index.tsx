@@ -4,9 +4,10 @@
 // element needs a definite height. Colours and fonts are the `--rw-*` variables of theme.css, and their defaults follow
 // `color-scheme`. Bundling this file gives a script and a style sheet; run `npm ci` in `web/` first.
 
-import { fromBinary } from "@bufbuild/protobuf";
+import { fromBinary, toBinary } from "@bufbuild/protobuf";
 import { BinaryReader } from "@bufbuild/protobuf/wire";
 import { render } from "preact";
+import { type Itinerary, ItinerarySchema } from "../gen/racewalk/v1/job_pb";
 import { type ResultPart, ResultPartSchema } from "../gen/racewalk/v1/result_pb";
 import type { Host } from "./host";
 import { gather } from "./result";
@@ -20,6 +21,10 @@ export type { Host, Spot } from "./host";
 export function showResult(element: Element, parts: Iterable<ResultPart>, host: Host): void {
   render(null, element);
   render(<ResultView result={gather(parts)} host={host} />, element);
+}
+
+export function encodeItinerary(itinerary: Itinerary): Uint8Array {
+  return toBinary(ItinerarySchema, itinerary);
 }
 
 /** Reads parts that are encoded end to end, each after its length as a varint. */

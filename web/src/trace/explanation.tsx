@@ -17,6 +17,8 @@ export function Explanation({ detour, host }: { detour: Detour; host: Host }) {
   const { run, own } = detour;
   const { message, place, insights } = run.ending;
   const remarks = words.cycleRemarks(run);
+  // Those with a title sum up the others, and there may be room for only the first.
+  const ordered = insights.toSorted((one, other) => Number(other.pattern in TITLES) - Number(one.pattern in TITLES));
   return (
     <section class="rw-explanation" aria-label="Explanation">
       {own && (
@@ -27,13 +29,14 @@ export function Explanation({ detour, host }: { detour: Detour; host: Host }) {
           </button>
         </p>
       )}
-      <p>
-        <b class={run.fails ? "rw-bad" : "rw-good"}>
+      <p class="rw-spaced">
+        <b class={run.fails ? "rw-bad" : undefined}>
           <Prose text={message} />
         </b>{" "}
-        {run.fails && <LineLink spot={place} host={host} />} <span class="rw-muted">{words.shape(run)}</span>
+        {run.fails && !place?.setting.case && <LineLink spot={place} host={host} />}{" "}
+        <span class="rw-muted">{words.shape(run)}</span>
       </p>
-      {insights.map((insight) => (
+      {ordered.map((insight) => (
         <Finding insight={insight} detour={detour} />
       ))}
       {remarks.length > 0 && <p>{remarks.join(" ")}</p>}

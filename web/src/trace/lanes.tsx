@@ -4,24 +4,23 @@
 
 import type { RefObject } from "preact";
 import { useId, useLayoutEffect, useState } from "preact/hooks";
+import { Arrows } from "./arrows";
 import type { Detour } from "./detour";
 import type { Run } from "./result";
+import { GUTTER, LIFELINE, ROW, reachOf } from "./sizes";
 import type { Row, Timeline } from "./timeline";
 import * as words from "./words";
 
-// In pixels. trace.css is given those that it needs.
-const ROW = 26;
-const GUTTER = 108;
-const LIFELINE = 12;
+// In pixels.
 const NARROWEST_LANE = 76;
+const USUAL_LANE = 130;
 const WIDEST_LANE = 300;
-const ROOM_FOR_EFFECTS = 190;
-const CHARACTER = 7.6;
+const ROOM_FOR_EFFECTS = 210;
+const ROOM_FOR_ARROWS = 40;
 /** Browsers cut off elements not far above this, so in a longer run a pixel of scrolling covers more ground. */
 const TALLEST = 8_000_000;
 /** The rows that are drawn beyond each edge, since scrolling runs ahead of the script. */
 const OVERSCAN = 12;
-const ARROWS_SHOWN = 300;
 const HUES = [250, 45, 155, 320, 90, 205, 10, 290];
 
 export function laneColour(lane: number) {
@@ -43,9 +42,9 @@ export function Lanes({ run, timeline, position, go, main, list }: Props) {
   const [{ width, height }, setSize] = useState({ width: 0, height: 0 });
   const [scrolled, setScrolled] = useState(0);
 
-  const wanted = Math.min(timeline.longestStatement * CHARACTER + 44, WIDEST_LANE);
-  const affordable = (width - GUTTER - ROOM_FOR_EFFECTS) / Math.max(1, lanes.length);
-  const lane = Math.floor(Math.max(NARROWEST_LANE, Math.min(Math.max(wanted, 130), affordable)));
+  const wanted = Math.min(reachOf(timeline.longestStatement) + ROOM_FOR_ARROWS, WIDEST_LANE);
+  const affordable = (width - GUTTER - ROOM_FOR_EFFECTS + ROOM_FOR_ARROWS) / Math.max(1, lanes.length);
+  const lane = Math.floor(Math.max(NARROWEST_LANE, Math.min(Math.max(wanted, USUAL_LANE), affordable)));
   const whole = rows.length * ROW;
   const tall = Math.min(whole, TALLEST);
   const pace = whole > tall ? (whole - height) / (tall - height) : 1;
@@ -96,7 +95,8 @@ export function Lanes({ run, timeline, position, go, main, list }: Props) {
     "--rw-gutter": `${GUTTER}px`,
     "--rw-lifeline": `${LIFELINE}px`,
     "--rw-lane": `${lane}px`,
-    "--rw-lanes": `${lanes.length}`,
+    // No arrow leaves the last lane to the right.
+    "--rw-all-lanes": `${lanes.length * lane - (lane > NARROWEST_LANE ? ROOM_FOR_ARROWS : 0)}px`,
     "--rw-effects": `${ROOM_FOR_EFFECTS}px`,
   };
 
@@ -121,6 +121,7 @@ export function Lanes({ run, timeline, position, go, main, list }: Props) {
             <span>{name}</span>&nbsp;{pid}
           </span>
         ))}
+        {timeline.isMarked && <span class="rw-legend">● leads to the outcome</span>}
       </div>
       <div class="rw-sheet" style={{ height: `${tall}px` }}>
         <div class="rw-window" style={{ top: `${first * ROW - (top - top / pace)}px` }}>
@@ -166,36 +167,5 @@ function Statement({ row: { position, step, action, opensStep }, main }: { row: 
         {effects}
       </code>
     </>
-  );
-}
-
-interface Window {
-  timeline: Timeline;
-  first: number;
-  end: number;
-  lane: number;
-  position: number;
-}
-
-function Arrows({ timeline: { rows, messages }, first, end, lane, position }: Window) {
-  const point = (row: number) =>
-    [GUTTER + (rows[row]?.life.lane ?? 0) * lane + LIFELINE, (row - first + 0.5) * ROW] as const;
-  const inSight = messages.filter(({ from, to }) => from < end && to >= first).slice(0, ARROWS_SHOWN);
-  return (
-    <svg class="rw-arrows" aria-hidden="true">
-      {inSight.map(({ from, to }) => {
-        const [[x1, y1], [x2, y2]] = [point(from), point(to)];
-        // A message that a process sends to itself bows away from the lifeline.
-        const [bendX, bendY] = x1 === x2 ? [x1 - 2 * LIFELINE, Math.max((y1 + y2) / 2, y2 - ROW)] : [x1, y1];
-        const angle = (Math.atan2(y2 - bendY, x2 - bendX) * 180) / Math.PI;
-        const isCurrent = rows[from]?.position === position || rows[to]?.position === position;
-        return (
-          <g key={to} class={isCurrent ? "rw-arrow rw-current" : "rw-arrow"}>
-            <path d={`M${x1} ${y1}Q${bendX} ${bendY} ${x2} ${y2}`} />
-            <polygon points="-4,0 -13,-4 -13,4" transform={`translate(${x2} ${y2}) rotate(${angle})`} />
-          </g>
-        );
-      })}
-    </svg>
   );
 }

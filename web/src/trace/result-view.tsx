@@ -22,14 +22,16 @@ interface Props {
 }
 
 export function ResultView({ result, host, children }: Props) {
-  const runs = result.checks.flatMap((checked) => checked.runs);
-  const [run, setRun] = useState(runs.find(({ fails }) => fails) ?? runs[0]);
+  // The worst come first, since there may be room for only some.
+  const checks = result.checks.toSorted((one, other) => other.check.verdict - one.check.verdict);
+  const runs = checks.flatMap((checked) => checked.runs);
+  const [run, setRun] = useState(runs[0]);
   const [verdict, remark] = conclusion(result);
   return (
     <section class="rw rw-result" aria-label="Result">
       <header class="rw-heading">
         <h2 class="rw-verdict" data-verdict={verdict}>
-          {verdict}
+          <output>{verdict}</output>
         </h2>
         <span class="rw-subject">{words.fileName(host.main)}</span>
         {children}
@@ -37,7 +39,7 @@ export function ResultView({ result, host, children }: Props) {
       <div class={run ? "rw-summary rw-beside-run" : "rw-summary"}>
         {remark && <p>{remark}</p>}
         <ul class="rw-list" aria-label="Checks">
-          {result.checks.map((checked) => (
+          {checks.map((checked) => (
             <CheckLine checked={checked} shown={run} show={runs.length > 1 ? setRun : undefined} />
           ))}
         </ul>
@@ -67,7 +69,7 @@ function CheckLine({ checked, shown, show }: { checked: Checked; shown?: Run; sh
   const { check, runs } = checked;
   const [spread] = check.spreads;
   return (
-    <li class="rw-check" data-verdict={words.verdict(check.verdict)}>
+    <li class="rw-check rw-spaced" data-verdict={words.verdict(check.verdict)}>
       <b title={check.description}>{check.name}</b> <span class="rw-finding">{check.finding}</span>{" "}
       {show &&
         runs.map((run, index) => (

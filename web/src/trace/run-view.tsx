@@ -9,15 +9,17 @@ import { Lanes } from "./lanes";
 import { Moves } from "./moves";
 import type { Run } from "./result";
 import { Timeline } from "./timeline";
-import { Values } from "./values";
+import { linesForValues, Values } from "./values";
 import * as words from "./words";
 
 const PAGE_STEPS = 20;
+const MOVES_LINES = 8;
 
 export function RunView({ found, host }: { found: Run; host: Host }) {
   const detour = useDetour(found, host);
   const { run, position, go } = detour;
   const timeline = useMemo(() => new Timeline(run), [run]);
+  const lines = useMemo(() => linesForValues(timeline), [timeline]);
   const [showsMoves, setShowsMoves] = useState(false);
   const list = useRef<HTMLDivElement>(null);
   const last = run.steps.length;
@@ -68,7 +70,7 @@ export function RunView({ found, host }: { found: Run; host: Host }) {
         {control("Step back", "ArrowLeft", "←", position === 0)}
         {control("Step forward", "ArrowRight", "→", position === last && cycleStart >= last)}
         {control("Last step", "End", "⇥", position === last)}
-        <output class="rw-position">
+        <output class="rw-position rw-spaced">
           <b>{step ? `Step ${words.number(position)} of ${words.number(last)}` : "Initial state"}</b>{" "}
           <code class="rw-muted">{step && sourceOf(step, host)}</code>
         </output>
@@ -79,7 +81,7 @@ export function RunView({ found, host }: { found: Run; host: Host }) {
         )}
       </div>
       <Lanes run={run} timeline={timeline} position={position} go={go} main={host.main} list={list} />
-      <div class="rw-state">
+      <div class="rw-state" style={{ "--rw-lines": `${showsMoves ? Math.max(lines, MOVES_LINES) : lines}` }}>
         <Values timeline={timeline} position={position} run={run} host={host} />
         {showsMoves && host.follow && <Moves detour={detour} main={host.main} list={list} />}
       </div>
@@ -92,5 +94,5 @@ function sourceOf({ actions }: Step, host: Host): string {
   const action = actions.at(-1);
   if (!action) return "";
   const text = host.sources.get(action.file)?.split("\n", action.line)[action.line - 1] ?? action.statement;
-  return `${words.process(action.process, action.pid)}: ${action.exits ? words.statement(action) : text.trim()}`;
+  return action.exits ? `${words.process(action.process, action.pid)} is removed` : text.trim();
 }

@@ -1,5 +1,6 @@
 // The variables and channels at the user's position.
 
+import { useLayoutEffect, useRef } from "preact/hooks";
 import type { Standing } from "../gen/racewalk/v1/trace_pb";
 import type { Host } from "./host";
 import { laneColour } from "./lanes";
@@ -10,6 +11,14 @@ import * as words from "./words";
 
 /** Of each owner, besides those that the step stored to. */
 const VALUES_SHOWN = 200;
+
+const VALUES_IN_A_LINE = 4;
+
+/** About how many lines the values take up when there are most. */
+export function linesForValues({ globals, lanes }: Timeline): number {
+  const lines = (values: number) => Math.ceil(values / VALUES_IN_A_LINE);
+  return lanes.reduce((sum, { variables }) => sum + lines(variables.size + 1), lines(globals.size));
+}
 
 interface Props {
   run: Run;
@@ -22,9 +31,23 @@ export function Values({ run, timeline, position, host }: Props) {
   const { kind, cycle } = run.ending;
   const hasStopped = kind === "invalid_end_state" || (cycle && cycle.start >= run.steps.length);
   const alive = timeline.lives.filter(({ born, gone }) => born <= position && position < gone);
+  const panel = useRef<HTMLElement>(null);
+  // Among many values, the one that has changed may be out of sight. `scrollIntoView` would move the host's page too.
+  useLayoutEffect(() => {
+    const [box, mark] = [panel.current, panel.current?.querySelector("mark")];
+    if (!box || !mark) return;
+    const lowest = mark.offsetTop + 1.5 * mark.offsetHeight - box.clientHeight;
+    box.scrollTop = Math.min(Math.max(box.scrollTop, lowest), mark.offsetTop - mark.offsetHeight / 2);
+  });
   return (
-    // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, which must be possible by keyboard
-    <section class="rw-values" aria-label="Values" tabIndex={0} onKeyDown={(event) => event.stopPropagation()}>
+    <section
+      ref={panel}
+      class="rw-values"
+      aria-label="Values"
+      // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, which must be possible by keyboard
+      tabIndex={0}
+      onKeyDown={(event) => event.stopPropagation()}
+    >
       <dl>
         {timeline.globals.size > 0 && (
           <div>

@@ -23,7 +23,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=racewalk");
     let mut compiler = protox::Compiler::new(["."])?;
     compiler.include_source_info(true).include_imports(true);
-    compiler.open_files(["racewalk/v1/admin.proto", "racewalk/v1/assignments.proto"])?;
+    compiler.open_files(["racewalk/v1/assignments.proto", "racewalk/v1/guests.proto"])?;
     fs::write(PathBuf::from(env::var("OUT_DIR")?).join("descriptors.bin"), compiler.encode_file_descriptor_set())?;
 
     let mut generator =

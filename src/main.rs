@@ -34,6 +34,9 @@ enum Command {
     Spinrun(SpinArgs),
     #[command(flatten)]
     Manage(ManageCommand),
+    /// Edit and check models in a browser, on a private server
+    #[cfg(feature = "engine")]
+    Ui(racewalk_client::UiArgs),
     /// Run a server that checks models for clients
     #[cfg(feature = "engine")]
     Serve(Box<racewalk_server::ServeArgs>),
@@ -85,6 +88,8 @@ fn main() -> ExitCode {
         Ok(Command::Scaling(args)) => racewalk_client::scaling(&args, IN_PROCESS),
         Ok(Command::Batch(args)) => racewalk_client::batch(&args, IN_PROCESS),
         Ok(Command::Manage(command)) => racewalk_client::manage(command),
+        #[cfg(feature = "engine")]
+        Ok(Command::Ui(args)) => racewalk_client::ui(args),
         #[cfg(feature = "engine")]
         Ok(Command::Serve(args)) => {
             racewalk_server::serve(*args).map_or_else(racewalk_client::fail, |()| ExitCode::SUCCESS)

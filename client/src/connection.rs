@@ -2,7 +2,6 @@
 
 use std::error::Error;
 use std::fs;
-use std::net::IpAddr;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -173,8 +172,7 @@ fn bare_host(url: &Uri) -> &str {
 }
 
 fn is_loopback(url: &Uri) -> bool {
-    let host = bare_host(url);
-    host.eq_ignore_ascii_case("localhost") || host.parse().is_ok_and(|address: IpAddr| address.is_loopback())
+    racewalk_proto::is_loopback(bare_host(url))
 }
 
 /// The outer layers of a transport error say only "transport error".

@@ -73,6 +73,7 @@ pub async fn submit(
         options: Some(options),
         limits: Some(limits),
         request_id: request_id()?,
+        keep_request: false,
     })?;
     let job_id = retrying(async || client.clone().submit_job(request.clone()).await).await?.into_inner().job_id;
     Ok(Submitted { client: client.clone(), job_id })

@@ -24,6 +24,7 @@ mod saved;
 mod scaling;
 mod show;
 mod spin;
+mod ui;
 
 use std::ffi::OsString;
 use std::fmt::Display;
@@ -40,6 +41,7 @@ pub use draw::{DrawArgs, draw};
 pub use runs::{ReplayArgs, SimulateArgs, replay, simulate};
 pub use scaling::{ScalingArgs, scaling};
 pub use spin::{SpinCommand, spin};
+pub use ui::{UiArgs, ui};
 
 use ask::Asker;
 use report::{Failure, Report};

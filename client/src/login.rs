@@ -36,6 +36,11 @@ fn is_absent(error: &io::Error) -> bool {
 }
 
 impl Login {
+    /// The address at which the server's web page accepts an invitation. A browser sends no fragment to anyone.
+    pub fn link(&self, invitation: &str) -> String {
+        format!("{}/#invitation={invitation}", self.url.trim_end_matches('/'))
+    }
+
     pub fn load() -> Result<Option<Self>, Failure> {
         let Some(path) = path() else { return Ok(None) };
         match fs::read(&path).and_then(|text| Ok(serde_json::from_slice(&text)?)) {

@@ -13,7 +13,7 @@ use tonic::{Request, Status};
 use crate::lock;
 use crate::rate::Rate;
 use crate::store::{Shared, User, UserId};
-use crate::token::{TokenHash, new_token};
+use crate::token::{Keys, TokenHash, issue};
 
 /// Each open call can hold a whole request or a piece of a result in memory, so a user has only so many.
 const OPEN_CALLS: usize = 32;
@@ -87,18 +87,18 @@ impl Accounts {
     }
 
     pub async fn add(self: Arc<Self>, names: Vec<String>, admin: bool) -> Result<v1::AddUsersResponse, Status> {
-        let tokens: Vec<_> = names.iter().map(|_| new_token()).collect();
+        let issued: Vec<_> = names.into_iter().map(issue).collect();
         let store = self.store.clone();
         // Memory changes in the same turn as the database, so the two agree even if the call is dropped.
         let add = store.call(move |database| {
-            let wanted = names.iter().zip(&tokens).map(|(name, token)| (name.as_str(), TokenHash::of(token)));
+            let wanted = issued.iter().map(|(credentials, keys)| (credentials.name.as_str(), keys));
             let (users, mut response) = (database.add_users(wanted, admin)?, v1::AddUsersResponse::default());
-            for ((name, token), user) in names.into_iter().zip(tokens).zip(users) {
+            for ((credentials, _), user) in issued.into_iter().zip(users) {
                 if let Some(user) = user {
                     self.remember(user);
-                    response.added.push(v1::Credentials { name, token });
+                    response.added.push(credentials);
                 } else {
-                    response.existing.push(name);
+                    response.existing.push(credentials.name);
                 }
             }
             Ok(response)
@@ -107,10 +107,10 @@ impl Accounts {
     }
 
     /// Replaces a user's token, or takes it away.
-    pub async fn set_token(self: Arc<Self>, name: String, token: Option<TokenHash>) -> Result<UserId, Status> {
+    pub async fn set_token(self: Arc<Self>, name: String, keys: Option<Keys>) -> Result<UserId, Status> {
         let store = self.store.clone();
         let set = store.call(move |database| {
-            let user = database.set_token(&name, token)?;
+            let user = database.set_token(&name, keys)?;
             let id = user.id;
             lock(&self.by_token).extract_if(|_, account| account.id == id).for_each(|(_, old)| old.ended.cancel());
             self.remember(user);

@@ -10,7 +10,7 @@ use crate::Service;
 use crate::accounts::Caller;
 use crate::checker::Reply;
 use crate::store::{Selection, User};
-use crate::token::{TokenHash, new_token};
+use crate::token::issue;
 
 /// With the length of a name, this keeps a reply below gRPC's limit.
 const MAX_NEW_USERS: usize = 5000;
@@ -63,10 +63,10 @@ impl Admin for Service {
 
     async fn reissue_token(&self, request: Request<v1::ReissueTokenRequest>) -> Reply<v1::Credentials> {
         let (caller, v1::ReissueTokenRequest { name }) = from_admin(request)?;
-        let token = new_token();
-        self.accounts.clone().set_token(name.clone(), Some(TokenHash::of(&token))).await?;
+        let (credentials, keys) = issue(name.clone());
+        self.accounts.clone().set_token(name.clone(), Some(keys)).await?;
         info!(by = caller.account.name, user = name, "token reissued");
-        Ok(Response::new(v1::Credentials { name, token }))
+        Ok(Response::new(credentials))
     }
 
     async fn list_users(&self, request: Request<v1::ListUsersRequest>) -> Reply<Self::ListUsersStream> {
@@ -80,5 +80,10 @@ impl Admin for Service {
     async fn list_queue(&self, request: Request<v1::ListJobsRequest>) -> Reply<v1::ListJobsResponse> {
         let (_, page) = from_admin(request)?;
         Ok(Response::new(self.jobs.list(Selection::Unfinished, page).await?))
+    }
+
+    async fn list_all_jobs(&self, request: Request<v1::ListJobsRequest>) -> Reply<v1::ListJobsResponse> {
+        let (_, page) = from_admin(request)?;
+        Ok(Response::new(self.jobs.list(Selection::All, page).await?))
     }
 }

@@ -57,7 +57,7 @@ fn check_terms(terms: &v1::Assignment) -> Result<(), String> {
 
 /// The job that marks a solution. So that load decides nothing it has all the time that the server allows, and one
 /// thread, with which a search meets its limit on states at the same point on every run.
-fn job(terms: v1::Assignment, solution: v1::Solution, request_id: String, config: &Config) -> v1::SubmitJobRequest {
+pub fn job(terms: v1::Assignment, solution: v1::Solution, request_id: String, config: &Config) -> v1::SubmitJobRequest {
     let v1::Assignment { language, defines, properties, fair, max_states, .. } = terms;
     let v1::Solution { main, files } = solution;
     let (seal, timeout) = (v1::Seal::Properties.into(), config.max_timeout.and_then(|most| most.try_into().ok()));
@@ -66,6 +66,8 @@ fn job(terms: v1::Assignment, solution: v1::Solution, request_id: String, config
         options: Some(v1::Options { properties, fair, ..v1::Options::default() }),
         limits: Some(v1::Limits { threads: Some(1), max_states: Some(max_states), timeout, memory_bytes: None }),
         request_id,
+        // The solution and the terms are kept, and this can be made from them again.
+        keep_request: false,
     }
 }
 

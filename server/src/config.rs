@@ -30,6 +30,8 @@ pub struct Config {
     pub keep: Option<Duration>,
     /// How long running jobs may go on after the server is told to stop.
     pub drain: Duration,
+    /// Whether only this machine's browsers can reach it: it has neither TLS nor a proxy.
+    pub is_local: bool,
 }
 
 /// What each user may do.
@@ -58,6 +60,7 @@ impl Default for Config {
             max_timeout: None,
             keep: None,
             drain: Duration::ZERO,
+            is_local: true,
         }
     }
 }

@@ -8,6 +8,8 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant, SystemTime};
 
 use futures_util::stream::{self, BoxStream, Stream, StreamExt, TryStreamExt};
+use prost::Message;
+use racewalk_proto::MAX_KEPT_REQUEST_BYTES;
 use racewalk_proto::v1::{self, event, outcome};
 use tokio::time::sleep;
 use tokio_util::sync::CancellationToken;
@@ -73,6 +75,9 @@ impl Jobs {
         Err(Status::invalid_argument(match (timeout, self.config.max_timeout) {
             _ if request.request_id.len() > MAX_REQUEST_ID_BYTES => {
                 format!("a request id can have at most {MAX_REQUEST_ID_BYTES} bytes")
+            }
+            _ if request.keep_request && request.encoded_len() > MAX_KEPT_REQUEST_BYTES => {
+                format!("a request that is to be kept can have at most {} MiB", MAX_KEPT_REQUEST_BYTES >> 20)
             }
             (Some(asked), Some(most)) if asked > most => {
                 format!("this server allows a timeout of at most {}", humantime::format_duration(most))
@@ -146,7 +151,7 @@ impl Jobs {
         lock(&self.unfinished).get(id).cloned()
     }
 
-    async fn find(&self, user: UserId, id: String) -> Result<Record, Status> {
+    pub async fn find(&self, user: UserId, id: String) -> Result<Record, Status> {
         self.store.call(move |ledger| ledger.job(user, &id)).await
     }
 
@@ -244,8 +249,17 @@ impl Jobs {
                 Some(outcome::Kind::Failure(_)) | None => (v1::JobState::Failed, 0, None),
             },
         };
-        let Record { id: job_id, user_name: user, main, submitted, .. } = job;
-        v1::JobInfo { job_id, user, main, submitted: Some(submitted.into()), state: state.into(), position, answer }
+        let Record { id: job_id, user_name: user, main, submitted, shared, .. } = job;
+        v1::JobInfo {
+            job_id,
+            user,
+            main,
+            submitted: Some(submitted.into()),
+            state: state.into(),
+            position,
+            answer,
+            shared,
+        }
     }
 
     /// Starts nothing more, and gives the running jobs some time. What is unfinished then stays in the store.

@@ -14,10 +14,12 @@ use crate::store::{Database, Shared, Store};
 use crate::token::TokenHash;
 use crate::{Config, Engine, Fault, Lane, Workers};
 
-/// What stands behind the `Checker`, `Assignments` and `Admin` services. Clones share everything.
+/// What stands behind a daemon's services. Clones share everything.
 #[derive(Clone)]
 pub struct Service {
     pub(crate) accounts: Arc<Accounts>,
+    /// Stands for everyone who calls without a token.
+    pub(crate) guests: Arc<Account>,
     pub(crate) jobs: Arc<Jobs>,
     pub(crate) database: Shared,
 }
@@ -32,6 +34,7 @@ impl Service {
         let accounts = Arc::new(Accounts::new(database.clone(), users, config.quotas.calls_per_second));
         Ok(Self {
             accounts,
+            guests: Arc::new(Account::new(0, String::new(), false, config.quotas.calls_per_second)),
             jobs: Jobs::start(Arc::new(config), Store::Database(database.clone()), unfinished),
             database,
         })

@@ -4,6 +4,7 @@ use std::fs;
 use std::io::{self, ErrorKind, Write};
 use std::path::Path;
 
+use racewalk_proto::v1;
 use ring::digest::{SHA256, digest};
 use tempfile::NamedTempFile;
 
@@ -25,9 +26,41 @@ pub fn sha256(bytes: &[u8]) -> [u8; 32] {
     digest(&SHA256, bytes).as_ref().try_into().expect("SHA-256 gives 32 bytes")
 }
 
-/// 128 random bits. The prefix keeps a spreadsheet from taking them for a number.
+pub fn hexadecimal(bytes: &[u8]) -> String {
+    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
+/// What the server keeps of a user's token and invitation.
+///
+/// A link stays in a browser's history, so it holds no token but an invitation, which gives the token once. The token is
+/// a hash of the invitation and a salt. The server has only the salt, and forgets it when the invitation is accepted.
+pub struct Keys {
+    pub token: TokenHash,
+    pub invitation: TokenHash,
+    pub salt: String,
+}
+
+/// A new token: what its user gets, and what the server keeps.
+pub fn issue(name: String) -> (v1::Credentials, Keys) {
+    let (invitation, salt) = (new_secret(), new_secret());
+    let token = invited_token(&invitation, &salt);
+    let keys = Keys { token: TokenHash::of(&token), invitation: TokenHash::of(&invitation), salt };
+    (v1::Credentials { name, token, invitation }, keys)
+}
+
+/// It has 128 bits. The prefix keeps a spreadsheet from taking them for a number.
+pub fn invited_token(invitation: &str, salt: &str) -> String {
+    format!("rw_{}", hexadecimal(&sha256([invitation, salt].concat().as_bytes())[..16]))
+}
+
+/// A token to which no invitation leads.
 pub fn new_token() -> String {
-    format!("rw_{}{}", random_name(), random_name())
+    invited_token("", &new_secret())
+}
+
+/// 128 random bits.
+pub fn new_secret() -> String {
+    random_name() + &random_name()
 }
 
 /// 64 bits from the system's generator, in hexadecimal.

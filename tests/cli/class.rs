@@ -21,7 +21,9 @@ fn a_class_list_becomes_tokens_that_log_in_until_revoked() {
     daemon.run(&teacher, "admin import class.csv --tokens t.csv").says(2, &["t.csv", "exists"]);
     daemon.run(&teacher, "admin import class.csv --tokens u.csv").says(0, &["Added 0 users", "Left 2 users"]);
     let tokens = fs::read_to_string(teacher.0.path().join("t.csv")).unwrap();
-    let token = tokens.lines().find_map(|line| line.strip_prefix("b@school.example,")).unwrap();
+    let row = tokens.lines().find_map(|line| line.strip_prefix("b@school.example,")).unwrap();
+    let (token, link) = row.split_once(',').unwrap();
+    assert!(link.starts_with(&format!("{}/#invitation=", daemon.url)) && !link.contains(token), "{link}");
 
     let student = Folder::with(&[("m.pml", SOUND), ("token", token)]);
     student.run(&format!("login {} --token wrong", daemon.url)).says(4, &["not valid"]);

@@ -40,6 +40,8 @@ mod spin;
 mod suites;
 #[cfg(feature = "engine")]
 mod traces;
+#[cfg(all(feature = "engine", target_os = "linux"))]
+mod ui;
 #[cfg(feature = "engine")]
 mod verdicts;
 #[cfg(all(feature = "engine", target_os = "linux"))]

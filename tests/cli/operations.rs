@@ -36,7 +36,8 @@ fn flags_win_over_variables_and_those_over_the_file() {
 fn no_token_is_logged_or_stored_and_no_model_is_logged() {
     let folder = Folder::with_model("init { confidential++ }");
     let daemon = Daemon::start_with(&folder, "--log trace");
-    let tokens = [daemon.output(&folder, "admin add someone"), daemon.token.trim().to_owned()];
+    let (added, admins) = (daemon.output(&folder, "admin add --link someone"), daemon.token.clone());
+    let tokens = [added.lines().next().unwrap(), added.rsplit('=').next().unwrap(), admins.trim()];
     daemon.run(&folder, &format!("check m.pml --token {}", tokens[0])).says(2, &["confidential"]);
     daemon.stop(Signal::SIGTERM);
 

@@ -81,6 +81,7 @@ impl Case {
             options: Some(self.options()),
             limits: Some(self.settings.limits),
             request_id: env!("CARGO_PKG_VERSION").to_owned(),
+            keep_request: false,
         };
         // Two names that are not Unicode can look the same in the request.
         digest(&[&request.encode_to_vec(), self.file.as_os_str().as_encoded_bytes()].concat())

@@ -13,6 +13,7 @@ use super::teacher::{self, AssignArgs, ExportArgs, MarksArgs, UnassignArgs};
 use super::{class_list, say};
 use crate::connection::{ServerArgs, Transport};
 use crate::export::sheet;
+use crate::login::Login;
 use crate::report::Failure;
 use crate::retry::all_of;
 use crate::show::words;
@@ -26,14 +27,14 @@ pub enum AdminCommand {
         #[arg(long)]
         admin: bool,
         #[command(flatten)]
-        user: UserArgs,
+        issue: IssueArgs,
     },
     /// Add everyone on a class list who is not a user yet, and write their tokens to a file
     Import(ImportArgs),
     /// End a user's token and unfinished jobs
     Revoke(UserArgs),
     /// Print a new token for a user; the old one stops working
-    Reissue(UserArgs),
+    Reissue(IssueArgs),
     /// List the users
     Users(ListArgs),
     /// List everyone's unfinished jobs
@@ -58,6 +59,17 @@ pub struct UserArgs {
     server: ServerArgs,
 }
 
+/// The options of a command that gives a user a token.
+#[derive(clap::Args)]
+pub struct IssueArgs {
+    /// Also print a link that signs in to the web page, once
+    #[arg(long)]
+    link: bool,
+
+    #[command(flatten)]
+    user: UserArgs,
+}
+
 /// The options of `racewalk admin import`.
 #[derive(clap::Args)]
 pub struct ImportArgs {
@@ -68,7 +80,7 @@ pub struct ImportArgs {
     #[arg(long, value_name = "HEADING")]
     column: Option<String>,
 
-    /// A new CSV file for the names and tokens
+    /// A new CSV file for the names, tokens and sign-in links
     #[arg(long, value_name = "FILE", required_unless_present = "dry_run")]
     tokens: Option<PathBuf>,
 
@@ -90,21 +102,35 @@ async fn client(server: &ServerArgs) -> Result<AdminClient<Transport>, Failure> 
     Ok(AdminClient::new(server.open(None).await?))
 }
 
+/// The server that [`client`] has reached.
+fn reached(server: &ServerArgs) -> Result<Login, Failure> {
+    Ok(server.login()?.unwrap_or_default())
+}
+
+impl IssueArgs {
+    fn print(&self, v1::Credentials { token, invitation, .. }: v1::Credentials) -> Result<ExitCode, Failure> {
+        let link = reached(&self.user.server)?.link(&invitation);
+        Ok(say([token].into_iter().chain(self.link.then_some(link))))
+    }
+}
+
 pub async fn run(command: AdminCommand) -> Result<ExitCode, Failure> {
     match command {
-        AdminCommand::Add { admin, user: UserArgs { name, server } } => {
+        AdminCommand::Add { admin, issue } => {
+            let UserArgs { name, server } = &issue.user;
             let request = v1::AddUsersRequest { names: vec![name.clone()], admin };
-            let added = client(&server).await?.add_users(request).await?.into_inner().added.pop();
+            let added = client(server).await?.add_users(request).await?.into_inner().added.pop();
             let taken = || Failure::NotRun(format!("`{name}` exists; `racewalk admin reissue` gives them a new token"));
-            Ok(say([added.ok_or_else(taken)?.token]))
+            issue.print(added.ok_or_else(taken)?)
         }
         AdminCommand::Import(args) => import(args).await,
         AdminCommand::Revoke(UserArgs { name, server }) => {
             client(&server).await?.revoke_user(v1::RevokeUserRequest { name }).await?;
             Ok(ExitCode::SUCCESS)
         }
-        AdminCommand::Reissue(UserArgs { name, server }) => {
-            Ok(say([client(&server).await?.reissue_token(v1::ReissueTokenRequest { name }).await?.into_inner().token]))
+        AdminCommand::Reissue(issue) => {
+            let request = v1::ReissueTokenRequest { name: issue.user.name.clone() };
+            issue.print(client(&issue.user.server).await?.reissue_token(request).await?.into_inner())
         }
         AdminCommand::Users(args) => {
             let client = client(&args.server).await?;
@@ -128,10 +154,10 @@ async fn import(args: ImportArgs) -> Result<ExitCode, Failure> {
     let Some(path) = args.tokens.filter(|_| !args.dry_run) else { return Ok(say(names)) };
     // Tokens are shown once, so there must be a place for them before they are made.
     let mut file = new_private_file(&path).map_err(|error| unusable(&path, error.to_string()))?;
-    let request = v1::AddUsersRequest { names, admin: false };
+    let (request, server) = (v1::AddUsersRequest { names, admin: false }, reached(&args.server)?);
     let v1::AddUsersResponse { added, existing } = client(&args.server).await?.add_users(request).await?.into_inner();
     file.disable_cleanup(true);
-    write_tokens(&mut file, &added).map_err(|error| {
+    write_tokens(&mut file, &added, &server).map_err(|error| {
         let path = path.display();
         Failure::NotRun(format!("cannot write {path}: {error}; the users exist, so use `racewalk admin reissue`"))
     })?;
@@ -146,10 +172,10 @@ fn new_private_file(path: &Path) -> io::Result<NamedTempFile> {
 }
 
 /// The server takes no name that a spreadsheet would run as a formula.
-fn write_tokens(file: &mut NamedTempFile, users: &[v1::Credentials]) -> io::Result<()> {
+fn write_tokens(file: &mut NamedTempFile, users: &[v1::Credentials], server: &Login) -> io::Result<()> {
     file.write_all(sheet::MARK.as_bytes())?;
     let mut rows = csv::Writer::from_writer(file);
-    rows.write_record(["name", "token"])?;
-    users.iter().try_for_each(|user| rows.write_record([&user.name, &user.token]))?;
+    rows.write_record(["name", "token", "link"])?;
+    users.iter().try_for_each(|user| rows.write_record([&user.name, &user.token, &server.link(&user.invitation)]))?;
     rows.flush()
 }

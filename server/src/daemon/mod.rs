@@ -3,6 +3,7 @@
 mod routes;
 mod settings;
 mod stop;
+mod web;
 
 use std::fs::{self, DirBuilder, File, TryLockError};
 use std::io::{self, Write};

@@ -9,6 +9,7 @@ use axum::routing::get;
 use racewalk_proto::v1::admin_server::AdminServer;
 use racewalk_proto::v1::assignments_server::AssignmentsServer;
 use racewalk_proto::v1::checker_server::SERVICE_NAME;
+use racewalk_proto::v1::records_server::RecordsServer;
 use tokio::net::TcpListener;
 use tonic::metadata::MetadataMap;
 use tonic::service::interceptor::InterceptedService;
@@ -18,6 +19,7 @@ use tonic::transport::server::TcpIncoming;
 use tonic::{Code, Extensions, Request};
 use tonic_health::ServingStatus;
 
+use super::web;
 use crate::checker::Calls;
 use crate::{Fault, Service, metrics};
 
@@ -41,17 +43,20 @@ pub async fn serve_until(
             .register_encoded_file_descriptor_set(tonic_health::pb::FILE_DESCRIPTOR_SET)
     };
     let pages = axum::Router::new().route("/healthz", get(health_page)).route("/metrics", get(metrics_page));
-    // Health alone needs no token, because a supervisor's probes cannot send one.
+    // Health needs no token, because a supervisor's probes cannot send one. A guest shows what a link holds instead.
     let calls = Routes::new(health)
+        .add_service(service.guests_server())
+        .add_service(InterceptedService::new(RecordsServer::new(service.clone()), service.gate()))
         .add_service(InterceptedService::new(Calls::server(service.jobs.clone()), service.gate()))
         .add_service(InterceptedService::new(AssignmentsServer::new(service.clone()), service.gate()))
         .add_service(InterceptedService::new(AdminServer::new(service.clone()), service.gate()))
         .add_service(InterceptedService::new(reflection().build_v1()?, service.gate()))
         .add_service(InterceptedService::new(reflection().build_v1alpha()?, service.gate()));
+    let routes = web::with_page(calls.into_axum_router(), service.jobs.config.is_local);
     let serving = server
         .accept_http1(true)
         .http2_keepalive_interval(Some(KEEP_ALIVE))
-        .add_routes(calls.into_axum_router().merge(pages.with_state(service.clone())).into())
+        .add_routes(routes.merge(pages.with_state(service.clone())).into())
         .serve_with_incoming_shutdown(
             TcpIncoming::from(listener).with_nodelay(Some(true)),
             service.jobs.stopped.cancelled(),

@@ -173,6 +173,7 @@ impl ServeArgs {
             max_timeout: Some(self.max_timeout),
             keep: Some(self.keep),
             drain: if self.private { Duration::ZERO } else { self.drain },
+            is_local: self.private || (self.tls_cert.is_none() && !self.behind_proxy),
         })
     }
 }

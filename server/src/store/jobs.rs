@@ -21,6 +21,9 @@ const SMALL_RESULT_BYTES: u64 = 1024;
 /// Expiry works in short turns, so that other calls get theirs.
 const EXPIRY_BATCH: u32 = 200;
 
+/// Where a kept request lies among the pieces of a finished job.
+pub(super) const KEPT_REQUEST: i64 = -1;
+
 pub(super) const RECORDS: &str = "SELECT jobs.*, users.name FROM jobs JOIN users ON users.id = jobs.user";
 
 impl Database {
@@ -52,7 +55,7 @@ impl Database {
 
 impl Ledger for Database {
     fn add_job(&mut self, job: NewJob, quotas: Quotas) -> Result<Admitted> {
-        let NewJob { user, request_id, main, limits, encoded, hand_in } = job;
+        let NewJob { user, request_id, main, limits, encoded, keeps_request, hand_in } = job;
         let bytes = ROW_BYTES + encoded.len() as u64;
         // Two assignments can have the same terms.
         let digest = match hand_in {
@@ -72,10 +75,10 @@ impl Ledger for Database {
         let id = random_name();
         let serial = transaction
             .prepare_cached(
-                "INSERT INTO jobs (id, user, request_id, digest, main, limits, submitted, bytes)
-                 VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+                "INSERT INTO jobs (id, user, request_id, digest, main, limits, submitted, keeps_request, bytes)
+                 VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
             )?
-            .insert(params![id, user, request_id, digest, main, limits.encode_to_vec(), now(), bytes])?;
+            .insert(params![id, user, request_id, digest, main, limits.encode_to_vec(), now(), keeps_request, bytes])?;
         add_piece(&transaction, serial, 0, &encoded)?;
         if let Some((assignment, solution)) = hand_in {
             transaction.execute("INSERT INTO hand_ins VALUES (?, ?, ?)", params![serial, assignment, solution])?;
@@ -98,17 +101,24 @@ impl Ledger for Database {
     fn finish_job(&mut self, serial: i64, last_event: &v1::Event, chunks: &[Bytes], quota: u64) -> Result<()> {
         let bytes: u64 = chunks.iter().map(|chunk| chunk.len() as u64).sum();
         let transaction = self.0.transaction()?;
-        let user = transaction
+        let (user, keeps_request) = transaction
             .prepare_cached(
-                "UPDATE jobs SET finished = ?, bytes = ?, chunks = ?, last_event = ? WHERE serial = ? RETURNING user",
+                "UPDATE jobs SET finished = ?, bytes = iif(keeps_request, bytes, ?) + ?, chunks = ?, last_event = ?
+                 WHERE serial = ? RETURNING user, keeps_request",
             )?
-            .query_row(params![now(), ROW_BYTES + bytes, chunks.len(), last_event.encode_to_vec(), serial], |row| {
-                row.get(0)
+            .query_row(params![now(), ROW_BYTES, bytes, chunks.len(), last_event.encode_to_vec(), serial], |row| {
+                row.try_into()
             })?;
         if bytes > SMALL_RESULT_BYTES {
             check_room(&transaction, user, 0, quota)?;
         }
-        transaction.prepare_cached("DELETE FROM pieces WHERE job = ?")?.execute([serial])?;
+        if keeps_request {
+            transaction
+                .prepare_cached("UPDATE pieces SET position = ? WHERE job = ?")?
+                .execute([KEPT_REQUEST, serial])?;
+        } else {
+            transaction.prepare_cached("DELETE FROM pieces WHERE job = ?")?.execute([serial])?;
+        }
         for (position, chunk) in chunks.iter().enumerate() {
             add_piece(&transaction, serial, position, chunk)?;
         }
@@ -124,6 +134,7 @@ impl Ledger for Database {
         let (condition, value) = match which {
             Selection::Of(user) => ("user = ?", Some(user)),
             Selection::Unfinished => ("finished IS ?", None),
+            Selection::All => ("? IS NULL", None),
         };
         let sql = format!("{RECORDS} WHERE {condition} AND serial < ? ORDER BY serial DESC LIMIT ?");
         let mut query = self.0.prepare_cached(&sql)?;
@@ -176,6 +187,7 @@ pub(super) fn record(row: &Row) -> rusqlite::Result<Record> {
         submitted: UNIX_EPOCH + Duration::from_millis(row.get("submitted")?),
         chunks: row.get("chunks")?,
         last_event: row.get::<_, Option<_>>("last_event")?.map(decode).transpose()?,
+        shared: row.get_ref("link_hash")?.data_type() != Type::Null,
     })
 }
 

@@ -21,7 +21,7 @@ pub trait Ledger {
     /// Keeps a job from running again after a restart.
     fn mark_cancelled(&mut self, id: &str) -> Result<()>;
 
-    /// Puts a job's result in the place of its request, unless that takes its user past `quota` bytes.
+    /// Puts a job's result in the place of its request, or beside one that is to be kept, unless that takes its user past `quota` bytes.
     fn finish_job(&mut self, serial: i64, last_event: &v1::Event, chunks: &[Bytes], quota: u64) -> Result<()>;
 
     /// Another user's job is as good as absent.
@@ -40,6 +40,7 @@ pub struct NewJob {
     pub(super) main: String,
     pub(super) limits: v1::Limits,
     pub(super) encoded: Vec<u8>,
+    pub(super) keeps_request: bool,
     /// If it is a hand-in, the assignment and the encoded solution.
     pub(super) hand_in: Option<(AssignmentId, Vec<u8>)>,
 }
@@ -70,12 +71,14 @@ pub struct Record {
     pub chunks: u32,
     /// Present once the job has finished.
     pub last_event: Option<v1::Event>,
+    pub shared: bool,
 }
 
 #[derive(Clone, Copy)]
 pub enum Selection {
     Of(UserId),
     Unfinished,
+    All,
 }
 
 impl NewJob {
@@ -83,6 +86,7 @@ impl NewJob {
         Self {
             user,
             encoded: request.encode_to_vec(),
+            keeps_request: request.keep_request,
             request_id: Some(request.request_id).filter(|id| !id.is_empty()),
             main: format!("{:.1024}", request.input.unwrap_or_default().main),
             limits: request.limits.unwrap_or_default(),

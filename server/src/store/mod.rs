@@ -3,6 +3,7 @@
 mod assignments;
 mod jobs;
 mod ledger;
+mod records;
 mod scratch;
 mod users;
 
@@ -16,6 +17,7 @@ use tonic::Status;
 
 pub use self::assignments::HandedIn;
 pub use self::ledger::{Admitted, Ledger, NewJob, Record, Selection, Unfinished};
+pub use self::records::Asked;
 use self::scratch::Scratch;
 pub use self::users::{User, UserId};
 use crate::{Fault, lock};

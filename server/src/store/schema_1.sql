@@ -4,6 +4,9 @@ CREATE TABLE users (
     admin INTEGER NOT NULL,
     -- SHA-256. Null once the user is revoked.
     token_hash BLOB,
+    -- SHA-256 of the invitation, and the salt that makes the token of it. Both are null once it is used.
+    invitation_hash BLOB UNIQUE,
+    salt TEXT,
     -- The sum of the bytes of the user's jobs and hand-ins, kept by the triggers below.
     stored_bytes INTEGER NOT NULL DEFAULT 0
 );
@@ -22,6 +25,9 @@ CREATE TABLE jobs (
     submitted INTEGER NOT NULL,
     restarts INTEGER NOT NULL DEFAULT 0,
     cancelled INTEGER NOT NULL DEFAULT 0,
+    keeps_request INTEGER NOT NULL,
+    -- SHA-256 of the secret in the link to the result, if there is one.
+    link_hash BLOB,
     bytes INTEGER NOT NULL,
     finished INTEGER,
     -- How many pieces the result has.
@@ -32,8 +38,10 @@ CREATE TABLE jobs (
 );
 CREATE INDEX jobs_by_user ON jobs (user);
 CREATE INDEX jobs_by_end ON jobs (finished, user);
+CREATE UNIQUE INDEX jobs_by_link ON jobs (link_hash) WHERE link_hash IS NOT NULL;
 
--- Until a job finishes, its one piece is its encoded SubmitJobRequest. Then its pieces are the chunks of its result.
+-- Until a job finishes, its one piece is its encoded SubmitJobRequest. Then its pieces are the chunks of its result,
+-- from position 0, and a request that is kept is at -1.
 CREATE TABLE pieces (
     job INTEGER NOT NULL REFERENCES jobs ON DELETE CASCADE,
     position INTEGER NOT NULL,

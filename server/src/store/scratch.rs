@@ -29,8 +29,16 @@ impl Ledger for Scratch {
     fn add_job(&mut self, NewJob { user, main, limits, encoded, .. }: NewJob, _: Quotas) -> Result<Admitted> {
         self.last_serial += 1;
         let (serial, id, submitted) = (self.last_serial, self.last_serial.to_string(), SystemTime::now());
-        let job =
-            Record { serial, id: id.clone(), user_name: String::new(), main, submitted, chunks: 0, last_event: None };
+        let job = Record {
+            serial,
+            id: id.clone(),
+            user_name: String::new(),
+            main,
+            submitted,
+            chunks: 0,
+            last_event: None,
+            shared: false,
+        };
         self.jobs.insert(serial, (job, vec![encoded.into()]));
         Ok(Admitted::Now(Unfinished { serial, id, user, limits, restarts: 0, cancelled: false }))
     }
@@ -59,8 +67,9 @@ impl Ledger for Scratch {
     }
 
     fn jobs(&self, which: Selection, before: i64, most: u32, each: &mut dyn FnMut(Record)) -> Result<()> {
-        let chosen =
-            |job: &&Record| job.serial < before && (matches!(which, Selection::Of(_)) || job.last_event.is_none());
+        let chosen = |job: &&Record| {
+            job.serial < before && (!matches!(which, Selection::Unfinished) || job.last_event.is_none())
+        };
         self.newest_first().filter(chosen).take(most as usize).cloned().for_each(each);
         Ok(())
     }

@@ -4,7 +4,7 @@ use rusqlite::{OptionalExtension, Row, params};
 use tonic::Status;
 
 use super::{Database, Result};
-use crate::token::TokenHash;
+use crate::token::{Keys, TokenHash};
 
 /// The user whose token is in `admin.token`.
 const FIRST_ADMIN: &str = "admin";
@@ -48,28 +48,43 @@ impl Database {
     /// Gives `None` for each name that is taken.
     pub fn add_users<'a>(
         &mut self,
-        users: impl Iterator<Item = (&'a str, TokenHash)>,
+        users: impl Iterator<Item = (&'a str, &'a Keys)>,
         admin: bool,
     ) -> Result<Vec<Option<User>>> {
         let transaction = self.0.transaction()?;
-        let add = |(name, token): (&str, TokenHash)| {
-            let sql = "INSERT INTO users (name, admin, token_hash) VALUES (?, ?, ?) ON CONFLICT DO NOTHING RETURNING *";
-            transaction.prepare_cached(sql)?.query_row(params![name, admin, token.0], user).optional()
+        let add = |(name, keys): (&str, &Keys)| {
+            let sql = "INSERT INTO users (name, admin, token_hash, invitation_hash, salt) VALUES (?, ?, ?, ?, ?)
+                       ON CONFLICT DO NOTHING RETURNING *";
+            let values = params![name, admin, keys.token.0, keys.invitation.0, keys.salt];
+            transaction.prepare_cached(sql)?.query_row(values, user).optional()
         };
         let added = users.map(add).collect::<Result<_, _>>()?;
         transaction.commit()?;
         Ok(added)
     }
 
-    pub fn set_token(&mut self, name: &str, token: Option<TokenHash>) -> Result<User> {
+    /// Uses an invitation up, and gives its user's name and its salt.
+    pub fn take_invitation(&self, invitation: TokenHash) -> Result<(String, String)> {
+        let mut query = self.0.prepare_cached("SELECT name, salt FROM users WHERE invitation_hash = ?")?;
+        let found = query.query_row([invitation.0], |row| row.try_into()).optional()?;
+        let refusal = || Status::not_found("this link has been used or replaced; sign in with your token");
+        let found = found.ok_or_else(refusal)?;
+        let forget = "UPDATE users SET invitation_hash = NULL, salt = NULL WHERE invitation_hash = ?";
+        self.0.execute(forget, [invitation.0])?;
+        Ok(found)
+    }
+
+    pub fn set_token(&mut self, name: &str, keys: Option<Keys>) -> Result<User> {
         // A change here would be undone by the file at the next start. This way nobody can be locked out, either.
         if name.eq_ignore_ascii_case(FIRST_ADMIN) {
             let message = "that user's token is the one in admin.token; delete the file and restart to replace it";
             return Err(Status::failed_precondition(message).into());
         }
         let transaction = self.0.transaction()?;
-        let sql = "UPDATE users SET token_hash = ? WHERE name = ? RETURNING *";
-        let changed = transaction.query_row(sql, params![token.map(|token| token.0), name], user).optional()?;
+        let sql = "UPDATE users SET token_hash = ?, invitation_hash = ?, salt = ? WHERE name = ? RETURNING *";
+        let (hashes, salt) = keys.map(|keys| ((keys.token.0, keys.invitation.0), keys.salt)).unzip();
+        let (token, invitation) = hashes.unzip();
+        let changed = transaction.query_row(sql, params![token, invitation, salt, name], user).optional()?;
         transaction.commit()?;
         Ok(changed.ok_or_else(|| Status::not_found(format!("there is no user `{name:.120}`")))?)
     }

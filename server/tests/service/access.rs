@@ -45,6 +45,10 @@ async fn call_all(rig: &Rig, job: &str) -> BTreeMap<String, Code> {
         ("ReissueToken", admin.reissue_token(v1::ReissueTokenRequest { name: name() }).await.err()),
         ("ListUsers", admin.list_users(v1::ListUsersRequest {}).await.err()),
         ("ListQueue", admin.list_queue(page()).await.err()),
+        ("ListAllJobs", admin.list_all_jobs(page()).await.err()),
+        ("GetJobDetails", rig.records().get_job_details(v1::GetJobDetailsRequest { job_id: job_id() }).await.err()),
+        ("ShareJob", rig.records().share_job(v1::ShareJobRequest { job_id: job_id() }).await.err()),
+        ("UnshareJob", rig.records().unshare_job(v1::UnshareJobRequest { job_id: job_id() }).await.err()),
         ("SetAssignment", classroom.set_assignment(terms()).await.err()),
         ("DeleteAssignment", classroom.delete_assignment(discard).await.err()),
         ("ListAssignments", classroom.list_assignments(v1::ListAssignmentsRequest {}).await.err()),
@@ -56,7 +60,8 @@ async fn call_all(rig: &Rig, job: &str) -> BTreeMap<String, Code> {
     let codes =
         BTreeMap::from(refusals.map(|(name, refusal)| (name.to_owned(), refusal.map_or(Code::Ok, |r| r.code()))));
     let files = prost_types::FileDescriptorSet::decode(racewalk_proto::FILE_DESCRIPTOR_SET).unwrap().file;
-    for method in files.iter().flat_map(|file| &file.service).flat_map(|service| &service.method) {
+    let with_tokens = files.iter().flat_map(|file| &file.service).filter(|service| service.name() != "Guests");
+    for method in with_tokens.flat_map(|service| &service.method) {
         assert!(codes.contains_key(method.name()), "{} is not tested", method.name());
     }
     codes
@@ -115,6 +120,7 @@ async fn another_user_gets_nothing_of_a_job_and_nothing_of_an_admin() {
                 "SubmitJob" | "ListJobs" | "Analyze" | "GetCapabilities" => Code::Ok,
                 "ListAssignments" | "HandIn" | "ListAttempts" => Code::Ok,
                 "WatchJob" | "GetResult" | "CancelJob" | "GetJob" | "DeleteJob" | "GetSolution" => Code::NotFound,
+                "GetJobDetails" | "ShareJob" | "UnshareJob" => Code::NotFound,
                 _ => Code::PermissionDenied,
             };
             assert_eq!(code, expected, "{call}");
@@ -130,7 +136,11 @@ async fn an_admin_sees_the_queue_and_can_cancel_but_reads_no_result() {
     let queue = rig.admin().list_queue(v1::ListJobsRequest::default()).await.unwrap().into_inner().jobs;
     let queue: Vec<_> = queue.iter().map(|job| (&job.job_id, job.user.as_str(), job.state(), job.position)).collect();
     assert_eq!(queue, [(&waiting, "owner", v1::JobState::Queued, 1), (&running, "owner", v1::JobState::Running, 0)]);
+    let all = rig.admin().list_all_jobs(v1::ListJobsRequest::default()).await.unwrap().into_inner().jobs;
+    assert_eq!(all, owner.jobs().await);
     assert_eq!(rig.result(&finished).await.unwrap_err().code(), Code::NotFound);
+    let details = rig.records().get_job_details(v1::GetJobDetailsRequest { job_id: finished }).await;
+    assert_eq!(details.unwrap_err().code(), Code::NotFound);
     assert_eq!(rig.jobs().await, []);
     rig.cancel(&running).await;
     owner.outcome(&running).await;

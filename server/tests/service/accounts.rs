@@ -50,6 +50,28 @@ async fn revoking_ends_streams_and_jobs_and_reissuing_brings_the_results_back() 
 }
 
 #[tokio::test]
+async fn an_invitation_gives_the_token_once_and_ends_with_it() {
+    let rig = Rig::start(until_cancelled()).await;
+    let accept = async |invitation: &str| {
+        let request = v1::AcceptInvitationRequest { invitation: invitation.to_owned() };
+        let reply = rig.guests().accept_invitation(request).await;
+        reply.map(|reply| reply.into_inner().token).map_err(|refusal| refusal.code())
+    };
+    let [first, revoked, replaced] = add(&rig, &["a", "b", "c"]).await.unwrap().added.try_into().unwrap();
+    let as_token = rig.with_token(&first.invitation).client().list_jobs(v1::ListJobsRequest::default()).await;
+    assert_eq!(as_token.unwrap_err().code(), Code::Unauthenticated);
+    assert_eq!(accept(&first.invitation).await.as_ref(), Ok(&first.token));
+    assert_eq!(rig.with_token(&first.token).jobs().await, []);
+
+    rig.admin().revoke_user(v1::RevokeUserRequest { name: revoked.name }).await.unwrap();
+    let again = rig.admin().reissue_token(v1::ReissueTokenRequest { name: replaced.name }).await.unwrap().into_inner();
+    for spent in [&first.invitation, &revoked.invitation, &replaced.invitation, &again.token, ""] {
+        assert_eq!(accept(spent).await, Err(Code::NotFound), "{spent}");
+    }
+    assert_eq!(accept(&again.invitation).await, Ok(again.token));
+}
+
+#[tokio::test]
 async fn the_first_admin_and_strangers_cannot_be_revoked() {
     let rig = Rig::start(until_cancelled()).await;
     for (name, code) in [("Admin", Code::FailedPrecondition), ("nobody", Code::NotFound)] {

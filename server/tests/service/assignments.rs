@@ -46,7 +46,7 @@ impl Rig {
         marks.into_inner().map_ok(describe).try_collect().await.unwrap()
     }
 
-    async fn stored_bytes(&self) -> u64 {
+    pub async fn stored_bytes(&self) -> u64 {
         let users = self.admin().list_users(v1::ListUsersRequest {}).await.unwrap().into_inner();
         users.try_fold(0, async |sum, user| Ok(sum + user.stored_bytes)).await.unwrap()
     }

@@ -3,10 +3,12 @@
 mod access;
 mod accounts;
 mod assignments;
+mod browsers;
 mod events;
 mod plugins;
 mod queue;
 mod quotas;
+mod records;
 mod results;
 mod rig;
 mod store;

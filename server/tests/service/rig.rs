@@ -1,5 +1,6 @@
 //! A server on a free port, and shorthands for calling it.
 
+use std::net::SocketAddr;
 use std::sync::{Arc, Mutex, mpsc};
 use std::time::Duration;
 
@@ -7,6 +8,8 @@ use futures_util::TryStreamExt;
 use racewalk_proto::v1::admin_client::AdminClient;
 use racewalk_proto::v1::assignments_client::AssignmentsClient;
 use racewalk_proto::v1::checker_client::CheckerClient;
+use racewalk_proto::v1::guests_client::GuestsClient;
+use racewalk_proto::v1::records_client::RecordsClient;
 use racewalk_proto::v1::{self, event, outcome, result_part};
 use racewalk_report::{Check, Control, Job, Outcome, Phase, Progress, Report, Verdict};
 use racewalk_server::{Config, Lane, Service, Workers, serve_until};
@@ -33,6 +36,7 @@ impl Interceptor for Showing {
 
 /// A connection to a server, as one caller. The server stops when the rig that started it is dropped.
 pub struct Rig {
+    pub address: SocketAddr,
     pub channel: Channel,
     pub showing: Showing,
     server: Option<(oneshot::Sender<()>, JoinHandle<()>)>,
@@ -42,13 +46,14 @@ impl Rig {
     /// The caller is `admin`.
     pub async fn start(config: Config) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
-        let channel = Channel::from_shared(format!("http://{}", listener.local_addr().unwrap())).unwrap();
+        let address = listener.local_addr().unwrap();
+        let channel = Channel::from_shared(format!("http://{address}")).unwrap();
         let ((running, stopped), service) = (oneshot::channel(), Service::open(config, "sesame").unwrap());
         let served = tokio::spawn(async {
             serve_until(Server::builder(), listener, service, async { _ = stopped.await }).await.unwrap();
         });
         let showing = Showing(Some("Bearer sesame".to_owned()));
-        Self { channel: channel.connect().await.unwrap(), showing, server: Some((running, served)) }
+        Self { address, channel: channel.connect().await.unwrap(), showing, server: Some((running, served)) }
     }
 
     /// Tells the server to stop. What it returns completes when the server has.
@@ -57,7 +62,12 @@ impl Rig {
     }
 
     pub fn showing(&self, value: Option<&str>) -> Self {
-        Self { channel: self.channel.clone(), showing: Showing(value.map(str::to_owned)), server: None }
+        Self {
+            address: self.address,
+            channel: self.channel.clone(),
+            showing: Showing(value.map(str::to_owned)),
+            server: None,
+        }
     }
 
     pub fn with_token(&self, token: &str) -> Self {
@@ -79,6 +89,15 @@ impl Rig {
 
     pub fn classroom(&self) -> AssignmentsClient<InterceptedService<Channel, Showing>> {
         AssignmentsClient::with_interceptor(self.channel.clone(), self.showing.clone())
+    }
+
+    pub fn records(&self) -> RecordsClient<InterceptedService<Channel, Showing>> {
+        RecordsClient::with_interceptor(self.channel.clone(), self.showing.clone())
+    }
+
+    /// It shows no token.
+    pub fn guests(&self) -> GuestsClient<Channel> {
+        GuestsClient::new(self.channel.clone())
     }
 
     pub async fn jobs(&self) -> Vec<v1::JobInfo> {

@@ -1,0 +1,146 @@
+import { expect, test } from "./fixtures";
+import { example } from "./server";
+
+/** Far too many states to search, and no error among them. */
+const ENDLESS = `int a, b, c;
+active proctype count() {
+  do
+  :: a = a + b + 1
+  :: b = b + c + 1
+  :: c = c + a + 1
+  :: assert(a != -1 || b != -2 || c != -3)
+  od
+}`;
+
+test("a long job shows its progress, survives a reload, and is cancelled", async ({ tab }) => {
+  const { page } = tab;
+  await tab.write(ENDLESS);
+  await tab.button("Check").click();
+  const plot = page.getByRole("img", { name: "States over time" });
+  await expect(plot).toBeVisible();
+  await page.reload();
+  await expect(plot.locator("polyline")).toHaveAttribute("points", /(\S+ ){5}/);
+  await tab.photograph("progress");
+  await tab.button("Cancel").click();
+  await expect(tab.verdict).toHaveText("incomplete");
+  await expect(tab.region("Result")).toContainText("The search was cancelled.");
+  await tab.photograph("cancelled");
+});
+
+test("an admin sees a job in the queue, and stops it", async ({ tab, signIn, server, user }) => {
+  const admin = await signIn(server.addUser("--admin"));
+  await admin.visit("Class");
+  await tab.write(ENDLESS);
+  await tab.button("Check").click();
+  const row = (table: string) =>
+    admin.page.getByRole("table", { name: table }).getByRole("row", { name: `${user.name} ` });
+  await expect(row("All jobs")).toContainText("running");
+  await admin.photograph("class");
+  await row("Queue").getByRole("button", { name: "Cancel" }).click();
+  await expect(tab.verdict).toHaveText("incomplete");
+  await expect(row("All jobs")).toContainText("cancelled");
+  await expect(row("Queue")).toBeHidden();
+});
+
+test("while the server is away the page says so, loses nothing, and picks the job up", async ({ tab, server }) => {
+  await tab.write(ENDLESS);
+  await tab.button("Check").click();
+  await expect(tab.region("Progress")).toContainText("Checking safety");
+  await server.stop();
+  await expect(tab.region("Progress")).toContainText("cannot be reached");
+  await server.start();
+  await expect(tab.region("Progress")).toContainText("Checking safety");
+  await tab.button("Cancel").click();
+  await expect(tab.verdict).toHaveText("incomplete");
+
+  await tab.page.context().setOffline(true);
+  await tab.write("init { skip }");
+  await tab.button("Check").click();
+  await expect(tab.page.getByRole("alert")).toContainText("The server cannot be reached.");
+  await tab.photograph("offline");
+  await tab.page.context().setOffline(false);
+  await tab.check("verified");
+});
+
+test("a past job opens with its model, and can be deleted", async ({ tab, server, user }) => {
+  const { page } = tab;
+  await tab.visit("Jobs");
+  await expect(page.getByText("You have not checked anything yet.")).toBeVisible();
+  server.run(["submit", "examples/transfer.pml"], user.token);
+  await tab.visit("Model");
+  await tab.check("violated");
+  await tab.write("init { skip }");
+  await tab.check("verified");
+  await tab.visit("Jobs");
+  await expect(page.getByRole("row")).toContainText(["model", "verified", "violated", "transfer.pml"]);
+  await tab.photograph("jobs");
+
+  await page
+    .getByRole("row", { name: /tickets.*violated/ })
+    .getByRole("button", { name: "tickets.pml" })
+    .click();
+  await expect(tab.litLines).toHaveText(["assert(tickets <= 1)"]);
+  await tab.visit("Jobs");
+  await tab.button("transfer.pml").click();
+  await expect(tab.steps).toContainText("clerk");
+  await expect(tab.litLines).toHaveCount(0);
+  await tab.choose(/^tickets.pml/);
+  await expect(tab.source).toHaveText("init { skip }");
+
+  await tab.visit("Jobs");
+  page.once("dialog", (dialog) => dialog.accept());
+  await page.getByRole("row", { name: "transfer.pml" }).getByRole("button", { name: "Delete" }).click();
+  await expect(page.getByRole("row")).toHaveCount(3);
+});
+
+test("a shared link shows one result, read-only, until it is revoked", async ({ tab, browse, user }) => {
+  await tab.check("violated");
+  await tab.button("Share…").click();
+  await tab.button("Make a link").click();
+  const link = await tab.page.getByLabel("Link", { exact: true }).inputValue();
+  await tab.photograph("share");
+  await tab.press("Escape");
+
+  const guest = await browse(link);
+  await expect(guest.steps).toBeFocused();
+  await guest.press("ArrowLeft");
+  await expect(guest.litLines).toHaveText(["tickets = tickets + 1;"]);
+  await guest.photograph("shared");
+  await guest.write("overwritten");
+  await expect(guest.source).toContainText("kiosk");
+  await expect(guest.button(/Check|Other moves|Share…/)).toHaveCount(0);
+  await expect(guest.page.locator("body")).not.toContainText(user.name);
+
+  await tab.visit("Jobs");
+  await tab.button("Shared…").click();
+  await tab.button("Revoke the link").click();
+  await expect(tab.page.getByRole("dialog")).toContainText("no longer works");
+  await guest.page.reload();
+  await expect(guest.page.getByRole("alert")).toContainText("This link has been revoked");
+  await guest.photograph("revoked");
+});
+
+test("a student hands in until they pass, and the teacher sees the mark", async ({ tab, signIn, server, user }) => {
+  server.run(["admin", "assign", "mutex", "examples/mutex/assignment.toml"]);
+  for (const [file, receipt] of Object.entries({ racy: /Attempt 1 .* failed/, right: /Attempt 2 .* passed/ })) {
+    await tab.write(example(`mutex/${file}.pml`));
+    await tab.visit("Assignments");
+    await expect(tab.region("mutex")).toContainText("Always INSIDE <= 1");
+    await tab.photograph("assignments");
+    await tab.button(/^Hand in/).click();
+    await expect(tab.page.getByRole("status").first()).toHaveText(receipt);
+    if (file !== "racy") break;
+    await tab.photograph("handed-in");
+    await tab.press("Home", "m");
+    await expect(tab.moves.getByText("as in this run")).toBeVisible();
+  }
+
+  const teacher = await signIn(server.addUser("--admin"));
+  await teacher.visit("Marks");
+  const row = teacher.page.getByRole("table", { name: "Marks" }).getByRole("row", { name: `${user.name} ` });
+  await expect(row.getByRole("cell")).toContainText([user.name, "2", "passed"]);
+  await teacher.photograph("marks");
+  await row.getByRole("button", { name: "Check a copy" }).click();
+  await expect(teacher.verdict).toHaveText("verified");
+  await expect(teacher.region("Result")).toContainText("always INSIDE <= 1");
+});

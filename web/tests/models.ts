@@ -1,0 +1,20 @@
+/** Its shortest failing run has 10,000 steps and 2,000 messages. */
+export const LONG_RUN = `chan link = [1] of { short };
+short sent, got;
+
+active proctype pump() {
+  do
+  :: sent < 2000 ->
+     link ! sent;
+     sent++;
+     got == sent
+  od
+}
+
+active proctype drain() {
+  got = 0;
+  do
+  :: atomic { link ? got; got++; assert(got < 2000 || sent < 2000) }
+  od
+}
+`;

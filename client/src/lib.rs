@@ -14,6 +14,7 @@ mod interrupt;
 mod job;
 mod languages;
 mod login;
+mod lsp;
 mod manage;
 mod properties;
 mod report;
@@ -24,6 +25,7 @@ mod scaling;
 mod show;
 mod spin;
 mod trace;
+mod ui;
 
 use std::ffi::OsString;
 use std::fmt::Display;
@@ -33,12 +35,14 @@ pub use args::{CheckArgs, CheckpointArgs};
 pub use ask::InProcess;
 pub use batch::{BatchArgs, batch};
 pub use connection::{Transport, transport};
+pub use lsp::{LspArgs, lsp};
 pub use manage::{ManageCommand, manage};
 
 pub use draw::{DrawArgs, draw};
 pub use runs::{ReplayArgs, SimulateArgs, replay, simulate};
 pub use scaling::{ScalingArgs, scaling};
 pub use spin::{SpinCommand, spin};
+pub use ui::{UiArgs, ui};
 
 use ask::Asker;
 use racewalk_proto::v1;

@@ -13,6 +13,8 @@ use crate::{Budget, Counts, History, Monitor, Vault};
 /// the trial searches that it begins with.
 const FIRST_RIVALRY: u64 = 1 << 29;
 const RIVALRY_GROWTH: u64 = 8;
+/// It gets one part in this many. It is of use where it saves orders of magnitude.
+const RIVAL_SHARE: u64 = 128;
 /// The effort after which it is worth a millisecond to look for a leak of processes.
 const LEAK_SUSPICION: u64 = 1 << 24;
 
@@ -125,7 +127,7 @@ pub fn explore<S: StateSpace + Clone>(space: &mut S, settings: Settings, monitor
         };
         if settings
             .rival
-            .is_some_and(|rival| has_passed(FIRST_RIVALRY, RIVALRY_GROWTH) && rival(search.effort / PROBE_SHARE))
+            .is_some_and(|rival| has_passed(FIRST_RIVALRY, RIVALRY_GROWTH) && rival(search.effort / RIVAL_SHARE))
         {
             return Ok(false);
         }

@@ -29,8 +29,9 @@ const BLOCK_EFFORT: u64 = 2 << 10;
 const FEWEST_BLOCK_KEYS: usize = 4;
 /// A search swells while each level is wider than the last by one part in this many.
 const SWELLING: usize = 16;
-/// The first levels are kept up to this size, so that tracing an early error needs no second search.
-const EARLY_HISTORY_BYTES: u64 = 32 << 20;
+/// The first levels are kept up to this size, so that tracing an early error needs no second search. One thread copies
+/// them, and a second search costs less than the sweep that follows it.
+const EARLY_HISTORY_BYTES: u64 = 8 << 20;
 
 /// Searches again, and gives the level at `depth` with as many before it as memory allows.
 pub(crate) fn levels_up_to<S: StateSpace>(space: &mut S, depth: u64, monitor: &Monitor) -> Result<History, Reason> {

@@ -38,6 +38,8 @@ const REACH_COST: i64 = 1500;
 const CAPITAL: i64 = 1 << 13;
 const OVERDRAFT: i64 = 1 << 18;
 const MOST_CREDIT: i64 = 1 << 22;
+/// Each rest is about twice as long as the last, up to this.
+const MOST_FINE: i64 = 1 << 22;
 
 /// About how many successors a batch should have.
 const SUCCESSORS: usize = 384;
@@ -48,7 +50,8 @@ pub struct Memo {
     movers: Vec<Habits>,
     memory: Charge,
     credit: i64,
-
+    /// What the next overdraft adds to its debt.
+    fine: i64,
     is_awake: bool,
     /// How many states gave about the right number of successors last time.
     states: usize,
@@ -77,8 +80,8 @@ impl Memo {
             movers: Vec::new(),
             memory: monitor.budget.charge(0),
             credit: if eager { i64::MAX / 2 } else { 0 },
+            fine: 0,
             is_awake: false,
-
             states: 16,
             successors: Vec::new(),
             filled: 0,
@@ -90,6 +93,10 @@ impl Memo {
     /// Whether it should expand the next batch.
     #[inline(always)]
     pub fn is_due(&mut self, codec: &Codec) -> bool {
+        if self.is_awake && self.credit < -OVERDRAFT {
+            self.credit -= self.fine;
+            self.fine = (2 * self.fine + OVERDRAFT).min(MOST_FINE);
+        }
         self.is_awake = self.credit >= if self.is_awake { -OVERDRAFT } else { CAPITAL };
         self.is_awake && codec.width() <= MOST_WIDTH
     }

@@ -30,8 +30,8 @@ const MIDDLING_BYTES: usize = 64 << 20;
 const USUAL_LOAD: f64 = 0.8;
 const HIGHEST_LOAD: f64 = 0.92;
 /// Compacting makes a migration write all over the new table, which takes longer and needs both tables at
-/// once. That pays from here on.
-const FRAGMENTS_WORTH_COMPACTING: usize = 8;
+/// once. That pays from here on while it is small, and later from twice as many.
+const FRAGMENTS_WORTH_COMPACTING: usize = 6;
 
 /// The most cells that a sample is taken from, and the most words that it has.
 const SAMPLED_CELLS: usize = 1 << 14;
@@ -77,15 +77,13 @@ impl Visited {
             self.table.settle(keys, self.table.limit());
             return Ok(());
         }
-        let is_tiny = self.bytes() < TINY_BYTES;
-        let halves = if is_tiny || self.is_swelling && self.bytes() < SMALL_BYTES {
-            8
-        } else {
-            3 + usize::from(self.bytes() < MIDDLING_BYTES)
-        };
+        let (is_tiny, is_small) = (self.bytes() < TINY_BYTES, self.bytes() < SMALL_BYTES);
+        let halves =
+            if is_tiny || is_small && self.is_swelling { 8 } else { 3 + usize::from(self.bytes() < MIDDLING_BYTES) };
         let needed = cells_for(keys + wanted, USUAL_LOAD);
         let ideal = (cells * halves / 2).max(needed);
-        if self.codec.fragments() >= if is_tiny { 1 } else { FRAGMENTS_WORTH_COMPACTING }
+        let tolerated = if is_small { FRAGMENTS_WORTH_COMPACTING } else { 2 * FRAGMENTS_WORTH_COMPACTING };
+        if self.codec.fragments() >= if is_tiny { 1 } else { tolerated }
             && self.rebuild(states, ideal..=ideal, self.codec.compacted(), Order::Lost).is_ok()
         {
             return Ok(());
@@ -104,7 +102,7 @@ impl Visited {
         let (wider, shape, cells) = (self.codec.widened(stray), *self.table.shape(), self.cells());
         let keys = keys_of(&wider, shape.keys.seed);
         let range = cells_for(self.keys(states) + 1, USUAL_LOAD).min(cells)..=cells;
-        let scattered = wider.fragments() > wider.words() + 4 * FRAGMENTS_WORTH_COMPACTING;
+        let scattered = wider.fragments() > wider.words() + 5 * FRAGMENTS_WORTH_COMPACTING;
         if !shape.is_ordered_like(&Shape::new(keys, shape.buckets)) {
             self.rebuild(states, range, wider.compacted(), Order::Lost)?;
         } else if scattered && self.rebuild(states, cells..=cells, wider.compacted(), Order::Lost).is_ok() {

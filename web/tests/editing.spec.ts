@@ -108,3 +108,21 @@ test("racewalk ui opens a model with the files that it includes", async ({ brows
     await end(ui);
   }
 });
+
+test("a browser whose store is full says so, and keeps the text", async ({ tab }) => {
+  await tab.page.evaluate(() => {
+    for (let size = 2 ** 23, key = 0; size >= 1; key++) {
+      try {
+        localStorage.setItem(`${key}`, "x".repeat(size));
+      } catch {
+        size /= 2;
+      }
+    }
+  });
+  await tab.write("init { skip }");
+  await expect(tab.page.getByRole("alert")).toContainText("cannot save your changes");
+  tab.page.once("dialog", (dialog) => dialog.dismiss());
+  await tab.choose("A deadlock");
+  await tab.check("verified");
+  await expect(tab.source).toHaveText("init { skip }");
+});

@@ -106,7 +106,7 @@ export const test = base.extend<Fixtures, { server: Server }>({
   browse: async ({ browser }, provide) => {
     const faults: string[] = [];
     await provide(async (address) => {
-      const context = await browser.newContext();
+      const context = await browser.newContext({ ignoreHTTPSErrors: true });
       context.on("weberror", (error) => faults.push(`${error.error().stack}`));
       await context.exposeFunction("reportViolation", (what: string) => faults.push(what));
       await context.addInitScript(watchPolicy);

@@ -1,16 +1,6 @@
 import { expect, test } from "./fixtures";
+import { ENDLESS } from "./models";
 import { example } from "./server";
-
-/** Far too many states to search, and no error among them. */
-const ENDLESS = `int a, b, c;
-active proctype count() {
-  do
-  :: a = a + b + 1
-  :: b = b + c + 1
-  :: c = c + a + 1
-  :: assert(a != -1 || b != -2 || c != -3)
-  od
-}`;
 
 test("a long job shows its progress, survives a reload, and is cancelled", async ({ tab }) => {
   const { page } = tab;

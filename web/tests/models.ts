@@ -18,3 +18,13 @@ active proctype drain() {
   od
 }
 `;
+
+/** It has billions of states and no error. Its steps are slow, so that it does not run out of memory either. */
+export const ENDLESS = `int seed;
+active [2] proctype stir() {
+  int round;
+  do
+  :: d_step { for (round : 1 .. 20000) { seed = 69069 * seed + 1 }; round = 0 }
+  :: seed > 0 -> seed--
+  od
+}`;

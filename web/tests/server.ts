@@ -31,10 +31,23 @@ export class Server {
   private readonly data = mkdtempSync(join(tmpdir(), "racewalk-"));
   private child?: ChildProcess;
   private users = 0;
+  private tls: string[] = [];
+  private trust: string[] = [];
+
+  /** Has it use a certificate that it signs itself. */
+  secure(): this {
+    const [key, certificate] = [join(this.data, "key.pem"), join(this.data, "cert.pem")];
+    const request = `req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=racewalk
+      -addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=critical,CA:FALSE`;
+    execFileSync("openssl", [...request.split(/\s+/), "-keyout", key, "-out", certificate], { stdio: "ignore" });
+    this.tls = ["--tls-key", key, "--tls-cert", certificate];
+    this.trust = ["--ca", certificate];
+    return this;
+  }
 
   /** After a stop, it has the same port and data as before. */
   async start(): Promise<void> {
-    const options = "--memory 2G --drain 0s --default-timeout 1m --log error".split(" ");
+    const options = "--memory 2G --drain 0s --default-timeout 1m --log error".split(" ").concat(this.tls);
     const [child, line] = await launch(["serve", "--data", this.data, "--listen", new URL(this.url).host, ...options]);
     this.child = child;
     this.url = line.replace("listening on ", "");
@@ -52,7 +65,7 @@ export class Server {
 
   run(args: string[], token = readFileSync(join(this.data, "admin.token"), "utf8")): string {
     const env = { ...process.env, RACEWALK_SERVER: this.url, RACEWALK_TOKEN: token };
-    return execFileSync(BINARY, args, { cwd: ROOT, env, encoding: "utf8" }).trim();
+    return execFileSync(BINARY, [...args, ...this.trust], { cwd: ROOT, env, encoding: "utf8" }).trim();
   }
 
   addUser(...options: string[]): User {

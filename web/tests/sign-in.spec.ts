@@ -1,4 +1,5 @@
 import { expect, test } from "./fixtures";
+import { Server } from "./server";
 
 test("a link signs in once, and the token is in no address or referrer", async ({ browse, user }) => {
   // As a mail filter does.
@@ -60,4 +61,19 @@ test("someone else's link or a wrong one does not take over unasked", async ({ t
   await tab.button("Sign in with this link").click();
   await expect(page.getByRole("banner")).toContainText(other.name);
   await expect(tab.source).not.toContainText("private");
+});
+
+test("over TLS, where the browser speaks HTTP/2, a student signs in and checks a model", async ({ signIn }) => {
+  const server = new Server().secure();
+  await server.start();
+  try {
+    const tab = await signIn(server.addUser());
+    await tab.check("violated");
+    const entries = await tab.page.evaluate(() =>
+      performance.getEntriesByType("resource").map((entry) => entry.toJSON()),
+    );
+    expect(entries.find(({ name }) => name.endsWith("/SubmitJob")).nextHopProtocol).toBe("h2");
+  } finally {
+    await server.remove();
+  }
 });

@@ -106,6 +106,15 @@ init { run add(1); _nr_pr == 1; run add(5); total == 12; assert(false) }`);
   expect(seen).toEqual(["0", "2", "2", "gone", "gone", "0", "10", "10"]);
 });
 
+test("n and p pass over the steps that make no difference", async ({ tab }) => {
+  await tab.write('byte x;\ninit {\n  x = 1;\n  printf("aside");\n  assert(x == 0)\n}');
+  await tab.check("violated");
+  await tab.press("p");
+  await expect(tab.litLines).toHaveText(["x = 1;"]);
+  await tab.press("n");
+  await expect(tab.litLines).toHaveText(["assert(x == 0)"]);
+});
+
 test("only the rows in sight of a long trace exist, wherever it is scrolled", async ({ tab }) => {
   await tab.write(LONG_RUN);
   await tab.check("violated");

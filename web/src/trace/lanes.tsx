@@ -3,7 +3,7 @@
 // Only the rows in sight exist. They all have one height, so their places follow from their numbers.
 
 import type { RefObject } from "preact";
-import { useId, useLayoutEffect, useState } from "preact/hooks";
+import { useId, useLayoutEffect, useMemo, useState } from "preact/hooks";
 import { Arrows } from "./arrows";
 import type { Detour } from "./detour";
 import type { Run } from "./result";
@@ -15,12 +15,15 @@ import * as words from "./words";
 const NARROWEST_LANE = 76;
 const USUAL_LANE = 130;
 const WIDEST_LANE = 300;
-const ROOM_FOR_EFFECTS = 210;
+const ROOM_FOR_EFFECTS = 188;
 const ROOM_FOR_ARROWS = 40;
 /** Browsers cut off elements not far above this, so in a longer run a pixel of scrolling covers more ground. */
 const TALLEST = 8_000_000;
-/** The rows that are drawn beyond each edge, since scrolling runs ahead of the script. */
-const OVERSCAN = 12;
+/**
+ * Rows come and go in blocks of this many, so most steps move none. At least half a block lies beyond each edge, since
+ * scrolling runs ahead of the script.
+ */
+const BLOCK = 8;
 const HUES = [250, 45, 155, 320, 90, 205, 10, 290];
 
 export function laneColour(lane: number) {
@@ -42,15 +45,17 @@ export function Lanes({ run, timeline, position, go, main, list }: Props) {
   const [{ width, height }, setSize] = useState({ width: 0, height: 0 });
   const [scrolled, setScrolled] = useState(0);
 
-  const wanted = Math.min(reachOf(timeline.longestStatement) + ROOM_FOR_ARROWS, WIDEST_LANE);
+  const wanted = Math.min(reachOf(timeline.longestStatement) + 2 * LIFELINE + ROOM_FOR_ARROWS, WIDEST_LANE);
   const affordable = (width - GUTTER - ROOM_FOR_EFFECTS + ROOM_FOR_ARROWS) / Math.max(1, lanes.length);
   const lane = Math.floor(Math.max(NARROWEST_LANE, Math.min(Math.max(wanted, USUAL_LANE), affordable)));
+  // No arrow leaves the last lane to the right.
+  const allLanes = lanes.length * lane - (lane > NARROWEST_LANE ? ROOM_FOR_ARROWS : 0);
   const whole = rows.length * ROW;
   const tall = Math.min(whole, TALLEST);
   const pace = whole > tall ? (whole - height) / (tall - height) : 1;
   const top = Math.min(scrolled * pace, Math.max(0, whole - height));
-  const first = Math.max(0, Math.floor(top / ROW) - OVERSCAN);
-  const end = Math.min(rows.length, Math.ceil((top + height) / ROW) + OVERSCAN);
+  const first = Math.max(0, BLOCK * Math.floor(top / ROW / BLOCK - 0.5));
+  const end = Math.min(rows.length, BLOCK * Math.ceil((top + height) / ROW / BLOCK + 0.5));
 
   useLayoutEffect(() => {
     const element = list.current;
@@ -76,6 +81,11 @@ export function Lanes({ run, timeline, position, go, main, list }: Props) {
     setScrolled(element.scrollTop);
   }, [list, timeline, position, height, pace, lane]);
 
+  // Preact passes over an element that is the same object as before, so a step redraws no statement.
+  const statements = useMemo(
+    () => rows.slice(first, end).map((row) => <Statement row={row} main={main} />),
+    [rows, first, end, main],
+  );
   const named = new Set(run.ending.insights.flatMap(({ steps }) => steps.map(Number)));
   const cycleStart = Number(run.ending.cycle?.start ?? Infinity);
   const classes = (row: Row, index: number) =>
@@ -95,14 +105,13 @@ export function Lanes({ run, timeline, position, go, main, list }: Props) {
     "--rw-gutter": `${GUTTER}px`,
     "--rw-lifeline": `${LIFELINE}px`,
     "--rw-lane": `${lane}px`,
-    // No arrow leaves the last lane to the right.
-    "--rw-all-lanes": `${lanes.length * lane - (lane > NARROWEST_LANE ? ROOM_FOR_ARROWS : 0)}px`,
+    "--rw-all-lanes": `${allLanes}px`,
     "--rw-effects": `${ROOM_FOR_EFFECTS}px`,
   };
 
   return (
     <div
-      class="rw-lanes"
+      class={GUTTER + allLanes + ROOM_FOR_EFFECTS > width ? "rw-lanes rw-wide" : "rw-lanes"}
       role="listbox"
       aria-label="Steps"
       aria-activedescendant={position > 0 ? `${id}-${timeline.rowsOf(position)[0]}` : undefined}
@@ -137,7 +146,7 @@ export function Lanes({ run, timeline, position, go, main, list }: Props) {
               style={{ ...laneColour(row.life.lane), "--rw-own-lane": `${row.life.lane}` }}
               onClick={() => go(() => row.position)}
             >
-              <Statement row={row} main={main} />
+              {statements[offset]}
             </div>
           ))}
         </div>

@@ -13,6 +13,8 @@ import * as words from "./words";
 const VALUES_SHOWN = 200;
 
 const VALUES_IN_A_LINE = 4;
+/** Elsewhere in the view they step. */
+const SCROLLING_KEYS = ["ArrowUp", "ArrowDown", "PageUp", "PageDown"];
 
 /** About how many lines the values take up when there are most. */
 export function linesForValues({ globals, lanes }: Timeline): number {
@@ -46,7 +48,7 @@ export function Values({ run, timeline, position, host }: Props) {
       aria-label="Values"
       // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, which must be possible by keyboard
       tabIndex={0}
-      onKeyDown={(event) => event.stopPropagation()}
+      onKeyDown={(event) => SCROLLING_KEYS.includes(event.key) && event.stopPropagation()}
     >
       <dl>
         {timeline.globals.size > 0 && (

@@ -1,3 +1,4 @@
+import { writeFileSync } from "node:fs";
 import { expect, test } from "./fixtures";
 import { ENDLESS } from "./models";
 import { example } from "./server";
@@ -133,4 +134,16 @@ test("a student hands in until they pass, and the teacher sees the mark", async 
   await row.getByRole("button", { name: "Check a copy" }).click();
   await expect(teacher.verdict).toHaveText("verified");
   await expect(teacher.region("Result")).toContainText("always INSIDE <= 1");
+});
+
+test("of a trace that the command line has abridged, the end is shown", async ({ tab, server, user }, info) => {
+  const model = info.outputPath("long.pml");
+  writeFileSync(model, "int i; init { do :: i < 26000 -> i++ :: else -> break od; assert(false) }");
+  expect(() => server.run(["check", model], user.token)).toThrow();
+  await tab.visit("Jobs");
+  await tab.button(/long\.pml/).click();
+  await expect(tab.region("Trace")).toContainText("The first 27,001 steps were not kept.");
+  await tab.button("First state").click();
+  await expect(tab.currentStep).toContainText("Step 27,001 of 52,002");
+  await expect(tab.values).toContainText("13500");
 });

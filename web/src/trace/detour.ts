@@ -41,7 +41,7 @@ export function useDetour(found: Run, { follow }: Host): Detour {
     setPlace(next);
   };
   const go = (to: (now: number) => number) =>
-    change((now) => ({ ...now, position: Math.max(0, Math.min(now.run.steps.length, to(now.position))) }));
+    change((now) => ({ ...now, position: Math.max(now.run.untold, Math.min(now.run.steps.length, to(now.position))) }));
   const leave = () => change((now) => (now.own ? { run: found, position: now.own.from } : now));
 
   const moves = useCallback(

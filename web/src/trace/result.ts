@@ -1,13 +1,16 @@
 // A stream of parts, put together.
 
+import { create } from "@bufbuild/protobuf";
 import type { Check, Diagnostic, Error as Ending, Outcome, ResultPart, Unreached } from "../gen/racewalk/v1/result_pb";
-import type { Binding, Standing, Step } from "../gen/racewalk/v1/trace_pb";
+import { type Binding, type Choice, type Standing, type Step, StepSchema } from "../gen/racewalk/v1/trace_pb";
 
 export interface Run {
   ending: Ending;
   /** Otherwise it is an example. */
   fails: boolean;
   steps: Step[];
+  /** How many steps at the start have only their choice. */
+  untold: number;
   values: Binding[];
   processes: Standing[];
 }
@@ -48,10 +51,20 @@ export function gather(parts: Iterable<ResultPart>): Result {
         break;
       case "error":
       case "example":
-        checked?.runs.push({ ending: kind.value, fails: kind.case === "error", steps: [], values: [], processes: [] });
+        checked?.runs.push({
+          ending: kind.value,
+          fails: kind.case === "error",
+          steps: [],
+          untold: 0,
+          values: [],
+          processes: [],
+        });
         break;
       case "step":
         run?.steps.push(kind.value);
+        break;
+      case "untold":
+        if (run) skip(run, kind.value.choices);
         break;
       case "value":
         run?.values.push(kind.value);
@@ -62,6 +75,13 @@ export function gather(parts: Iterable<ResultPart>): Result {
     }
   }
   return result;
+}
+
+/** Values cannot be followed across a gap, so the steps before it are given up too. */
+function skip(run: Run, choices: Choice[]): void {
+  const earlier = run.steps.splice(run.untold).map(({ choice }) => choice);
+  for (const choice of [...earlier, ...choices]) run.steps.push(create(StepSchema, { choice }));
+  run.untold = run.steps.length;
 }
 
 /** Each check that has seen all states knows the same ones. */

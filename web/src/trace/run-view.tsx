@@ -65,9 +65,14 @@ export function RunView({ found, host }: { found: Run; host: Host }) {
   return (
     <section class="rw-run" aria-label="Trace" onKeyDown={onKeyDown}>
       <Explanation detour={detour} host={host} />
+      {run.untold > 0 && (
+        <p class="rw-muted">
+          The first {words.count(run.untold, "step")} were not kept. Check the model here to see them.
+        </p>
+      )}
       <div class="rw-controls">
-        {control("First state", "Home", "⇤", position === 0)}
-        {control("Step back", "ArrowLeft", "←", position === 0)}
+        {control("First state", "Home", "⇤", position === run.untold)}
+        {control("Step back", "ArrowLeft", "←", position === run.untold)}
         {control("Step forward", "ArrowRight", "→", position === last && cycleStart >= last)}
         {control("Last step", "End", "⇥", position === last)}
         <output class="rw-position rw-spaced">

@@ -2,11 +2,16 @@
 
 use std::io::{self, BufRead, BufReader, Write};
 use std::path::PathBuf;
-use std::process::{Child, Command, ExitCode, Stdio};
+use std::process::{Child, Command, ExitCode, ExitStatus, Stdio};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Duration;
 
 use prost::Message;
 use racewalk_proto::v1::admin_client::AdminClient;
 use racewalk_proto::{MAX_KEPT_REQUEST_BYTES, v1};
+use signal_hook::consts::TERM_SIGNALS;
+use tempfile::TempPath;
 
 use crate::args::{ModelArgs, define};
 use crate::connection::{Client, connect};
@@ -14,6 +19,9 @@ use crate::files::ModelFiles;
 use crate::login::Login;
 use crate::report::Failure;
 use crate::{job, show};
+
+/// How long it can take to notice a signal, or the end of the server.
+const PAUSE: Duration = Duration::from_millis(100);
 
 /// The options of `racewalk ui`.
 #[derive(clap::Args)]
@@ -55,9 +63,9 @@ async fn serve(UiArgs { file, defines, include_dirs, no_browser }: UiArgs) -> Re
     let files =
         file.map(|file| ModelArgs { file, defines, include_dirs, ..ModelArgs::default() }.open()).transpose()?;
     let broken = |error: io::Error| Failure::NotRun(format!("the private server does not run: {error}"));
-    let (mut server, Greeting { url, token }) = start_server().map_err(broken)?;
+    let (server, Greeting { url, token }) = start_server().map_err(broken)?;
     let admin = Login { url, token: Some(token), ..Login::default() };
-    // Everyone on this machine can read a browser's command line, so that gets an invitation and not the token.
+    // A browser keeps the link in its history, so that holds an invitation and not the token.
     let request = v1::AddUsersRequest { names: vec!["you".to_owned()], admin: false };
     let added = AdminClient::new(connect(&admin).await?).add_users(request).await?.into_inner().added;
     let v1::Credentials { token, invitation, .. } = added.into_iter().next().unwrap_or_default();
@@ -69,13 +77,44 @@ async fn serve(UiArgs { file, defines, include_dirs, no_browser }: UiArgs) -> Re
     _ = writeln!(io::stdout(), "{link}");
     _ = writeln!(io::stderr(), "That link works in one browser. In another, sign in with {token}");
     _ = writeln!(io::stderr(), "The page is there until you press Ctrl-C. Download your edits to keep them.");
-    if !no_browser && let Err(error) = open::that_detached(link) {
-        _ = writeln!(io::stderr(), "No browser could be opened, so open the address yourself: {error}");
-    }
-    match server.wait().map_err(broken)? {
+    match attend(server, (!no_browser).then_some(&link)).await.map_err(broken)? {
         status if status.success() => Ok(()),
         status => Err(broken(io::Error::other(status.to_string()))),
     }
+}
+
+/// Opens the link and waits for the server to end. A signal has its usual effect once the way in has been removed.
+async fn attend(mut server: Child, link: Option<&String>) -> io::Result<ExitStatus> {
+    let caught = Arc::new(AtomicUsize::new(0));
+    for &signal in TERM_SIGNALS {
+        signal_hook::flag::register_usize(signal, Arc::clone(&caught), signal as usize)?;
+    }
+    let mut redirect = None;
+    if let Some(link) = link
+        && let Err(error) = write_redirect(link).and_then(|page| open::that_detached(&**redirect.insert(page)))
+    {
+        _ = writeln!(io::stderr(), "No browser could be opened, so open the address yourself: {error}");
+    }
+    loop {
+        if let signal @ 1.. = caught.load(Ordering::Relaxed) {
+            drop(redirect.take());
+            signal_hook::low_level::emulate_default_handler(signal as i32)?;
+        }
+        if let Some(status) = server.try_wait()? {
+            return Ok(status);
+        }
+        tokio::time::sleep(PAUSE).await;
+    }
+}
+
+/// Everyone on this machine can read a browser's command line, and could use the link first. So the browser is given a
+/// file that leads there, which only its owner can read.
+fn write_redirect(link: &str) -> io::Result<TempPath> {
+    let mut page = tempfile::Builder::new().prefix("racewalk-").suffix(".html").tempfile()?;
+    let link = link.replace('&', "&amp;");
+    writeln!(page, r#"<!doctype html><title>racewalk</title><meta http-equiv="refresh" content="0;url={link}">"#)?;
+    writeln!(page, r#"<a href="{link}">Open racewalk</a>"#)?;
+    Ok(page.into_temp_path())
 }
 
 fn start_server() -> io::Result<(Child, Greeting)> {

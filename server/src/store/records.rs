@@ -38,7 +38,7 @@ impl Database {
         Ok(())
     }
 
-    /// Someone who has been shut out must not go on publishing through the server.
+    /// Revoking a user ends their links, but a call that was under way can still have made one.
     pub fn linked_job(&self, secret: TokenHash) -> Result<Record> {
         let mut query = self.0.prepare_cached(&format!("{RECORDS} WHERE link_hash = ? AND token_hash IS NOT NULL"))?;
         let job = query.query_row([secret.0], record).optional()?;

@@ -1,6 +1,6 @@
 //! The table of users.
 
-use rusqlite::{OptionalExtension, Row, params};
+use rusqlite::{Connection, OptionalExtension, Row, params};
 use tonic::Status;
 
 use super::{Database, Result};
@@ -30,6 +30,11 @@ fn user(row: &Row) -> rusqlite::Result<User> {
     })
 }
 
+/// Whoever had the old token may have made them, so they end with it.
+fn end_links(connection: &Connection, user: Option<UserId>) -> rusqlite::Result<usize> {
+    connection.execute("UPDATE jobs SET link_hash = NULL WHERE user = ? AND link_hash IS NOT NULL", [user])
+}
+
 impl Database {
     pub fn users(&self) -> Result<Vec<User>> {
         Ok(self.0.prepare("SELECT * FROM users ORDER BY name")?.query_map([], user)?.collect::<Result<_, _>>()?)
@@ -37,11 +42,12 @@ impl Database {
 
     /// Writes nothing if the token is the same, so that a server can start on a full disk.
     pub fn set_first_admin(&self, token: TokenHash) -> Result<()> {
-        self.0.execute(
-            "INSERT INTO users (name, admin, token_hash) VALUES (?1, TRUE, ?2)
-             ON CONFLICT (name) DO UPDATE SET token_hash = ?2 WHERE token_hash != ?2",
-            params![FIRST_ADMIN, token.0],
-        )?;
+        let transaction = self.0.unchecked_transaction()?;
+        let sql = "INSERT INTO users (name, admin, token_hash) VALUES (?1, TRUE, ?2)
+                   ON CONFLICT (name) DO UPDATE SET token_hash = ?2 WHERE token_hash != ?2 RETURNING id";
+        let changed = transaction.query_row(sql, params![FIRST_ADMIN, token.0], |row| row.get(0)).optional()?;
+        end_links(&transaction, changed)?;
+        transaction.commit()?;
         Ok(())
     }
 
@@ -85,6 +91,7 @@ impl Database {
         let (hashes, salt) = keys.map(|keys| ((keys.token.0, keys.invitation.0), keys.salt)).unzip();
         let (token, invitation) = hashes.unzip();
         let changed = transaction.query_row(sql, params![token, invitation, salt, name], user).optional()?;
+        end_links(&transaction, changed.as_ref().map(|user| user.id))?;
         transaction.commit()?;
         Ok(changed.ok_or_else(|| Status::not_found(format!("there is no user `{name:.120}`")))?)
     }

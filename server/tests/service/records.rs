@@ -121,6 +121,27 @@ async fn a_link_is_stored_as_a_hash_and_ends_with_its_job_or_its_owner() {
 }
 
 #[tokio::test]
+async fn a_new_token_ends_its_users_links_and_brings_none_back() {
+    let folder = TempDir::new().unwrap();
+    let rig = start_in(&folder, until_cancelled()).await;
+    let others = rig.share(&rig.finish(request("0")).await).await.unwrap();
+    for name in ["revoked", "forgetful"] {
+        let owner = rig.new_user(name).await;
+        let job = owner.finish(request("0")).await;
+        let secret = owner.share(&job).await.unwrap();
+        if name == "revoked" {
+            rig.admin().revoke_user(v1::RevokeUserRequest { name: name.to_owned() }).await.unwrap();
+        }
+        let reissued = rig.admin().reissue_token(v1::ReissueTokenRequest { name: name.to_owned() }).await.unwrap();
+        assert_eq!(rig.read_shared(&secret).await, Err(Code::NotFound), "{name}");
+        let owner = rig.with_token(&reissued.into_inner().token);
+        assert!(!owner.jobs().await[0].shared);
+        assert!(rig.read_shared(&owner.share(&job).await.unwrap()).await.is_ok());
+    }
+    assert!(rig.read_shared(&others).await.is_ok());
+}
+
+#[tokio::test]
 async fn guests_have_a_rate_of_their_own_and_small_requests() {
     let quotas = Quotas { calls_per_second: 1, ..Quotas::default() };
     let rig = Rig::start(Config { quotas, ..until_cancelled() }).await;

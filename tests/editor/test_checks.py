@@ -43,6 +43,65 @@ async def test_a_violation_outlives_the_opening_of_a_header_but_not_its_change(e
     assert await header.codes() == []
 
 
+@pytest.mark.parametrize("change", ["rewritten", "removed", "shadowed"])
+async def test_a_verdict_ends_with_a_change_that_the_editor_does_not_tell_of(start_editor, tmp_path, change):
+    header = tmp_path / "n.h"
+    header.write_text("#define N 1")
+    async with start_editor("--server", "local", "-I", str(tmp_path)) as editor:
+        model = editor.open("m.pml", '#include "n.h"\ninit { assert(N == 1) }')
+        await model.click("Check")
+        assert list(await model.lenses()) == ["Check again: verified"]
+        if change == "removed":
+            header.unlink()
+        else:
+            (header if change == "rewritten" else editor.folder / "n.h").write_text("#define N 2")
+        assert list(await model.lenses()) == ["Check"]
+
+
+async def test_an_analysis_finds_a_change_that_the_editor_does_not_tell_of(editor):
+    editor.save("n.h", "#define N 2")
+    model = editor.open("m.pml", '#include "n.h"\ninit { assert(N == 1) }')
+    await model.click("Check")
+    assert await model.codes() == ["assertion"]
+    (editor.folder / "n.h").write_text("#define N 1")
+    model.type(model.text)
+    assert await model.codes() == []
+
+
+async def test_a_result_says_whether_it_is_current(editor):
+    ask = editor.client.protocol.send_request_async
+    editor.save("n.h", "#define N 1")
+    model = editor.open("m.pml", '#include "n.h"\ninit { assert(N == 1) }')
+    await model.click("Check")
+    result = await ask("racewalk/result", {"uri": model.uri})
+    assert result.current
+    for text in ["#define N 2", "#define N 1"]:
+        (editor.folder / "n.h").write_text(text)
+        again = await ask("racewalk/result", {"uri": model.uri, "known": result.number})
+        assert again._asdict() == {"number": result.number, "current": False}
+
+
+@pytest.mark.parametrize("change", ["link replaced", "folder made"])
+@pytest.mark.parametrize("edited", ["model", "header"])
+async def test_an_edit_counts_after_the_real_path_of_its_file_has_changed(editor, tmp_path, change, edited):
+    (tmp_path / "real").mkdir()
+    (editor.folder / "link").symlink_to(tmp_path / "real")
+    folder = editor.folder / "link/new"
+    if change == "link replaced":
+        folder.symlink_to(tmp_path)
+    header = editor.open("link/new/n.h", "#define N 1")
+    model = editor.open("link/new/m.pml", '#include "../new/n.h"\ninit { assert(N == 1) }')
+    await model.outline()
+    folder.unlink(missing_ok=True)
+    folder.mkdir()
+    assert (await model.click("Check"))["verdict"] == "verified"
+    assert list(await model.lenses()) == ["Check again: verified"]
+    buffer = model if edited == "model" else header
+    buffer.type(buffer.text.replace("1", "2"))
+    assert list(await model.lenses()) == ["Check"]
+    assert (await model.click("Check"))["verdict"] == "violated"
+
+
 async def test_a_claim_has_a_lens_of_its_own(editor):
     text = "bit b; active proctype P() { do :: b = 0 od }\nltl rises { <> b }\n/* racewalk: reachable b == 1 */"
     model = editor.open("m.pml", text)

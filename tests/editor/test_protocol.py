@@ -66,6 +66,15 @@ def test_where_there_is_no_name_the_answer_is_null(server):
     assert [answer["result"] for answer in answers] == [None] * 3
 
 
+def test_half_of_a_surrogate_pair_does_not_lose_the_edit(server):
+    text = "bit flag; init { assert(flag) } // \ud83d \udc22\ud83d\U0001f422 \\ud83d \\\ud83d"
+    server.change(URI, 1, text)
+    checked = server.ask("workspace/executeCommand", {"command": "racewalk.check", "arguments": [URI]})
+    assert checked["result"]["verdict"] == "violated"
+    [file] = server.ask("racewalk/result", {"uri": URI})["result"]["files"]
+    assert file["text"].endswith("// \ufffd \ufffd\ufffd\U0001f422 \\ud83d \\\ufffd")
+
+
 def test_a_malformed_notification_is_logged(server):
     server.change("untitled:closed", 1, "")
     server.send("textDocument/didOpen", {"textDocument": 3})

@@ -46,7 +46,7 @@ pub enum Asked {
     Question(Uri, Question),
     Check { uri: Uri, claim: Option<String>, token: Option<ProgressToken> },
     Cancel(Uri),
-    Result(Uri),
+    Result(traces::ResultParams),
     Follow { number: u64, itinerary: v1::Itinerary },
     Shutdown,
 }
@@ -88,7 +88,7 @@ pub fn read(method: &str, given: Value) -> Result<Asked, ResponseError> {
         DocumentSymbolRequest::METHOD => about(params(given)?, Question::Outline),
         CodeLensRequest::METHOD => about(params(given)?, Question::Lenses),
         ExecuteCommand::METHOD => command(params(given)?)?,
-        traces::RESULT => Asked::Result(params::<traces::ResultParams>(given)?.uri),
+        traces::RESULT => Asked::Result(params(given)?),
         traces::FOLLOW => {
             let follow: traces::FollowParams = params(given)?;
             let itinerary =

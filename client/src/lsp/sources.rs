@@ -14,11 +14,22 @@ use crate::files;
 
 /// What the editor had open at one moment. It stands in for the disk.
 #[derive(Clone)]
-pub struct Buffers(pub Arc<BTreeMap<FileKey, (Uri, Arc<str>)>>);
+pub struct Buffers(pub Arc<BTreeMap<FileKey, Buffer>>);
+
+type Buffer = (Uri, Arc<str>);
 
 impl Buffers {
     pub fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
-        self.0.get(&FileKey::of(path)).map_or_else(|| files::read(path), |(_, text)| Ok(text.as_bytes().into()))
+        self.at(path).map_or_else(|| files::read(path), |(_, (_, text))| Ok(text.as_bytes().into()))
+    }
+
+    /// A document keeps the key that it was opened with, though its path may lead elsewhere by now.
+    fn at(&self, path: &Path) -> Option<(&FileKey, &Buffer)> {
+        let find = |is_meant: &dyn Fn(&Path) -> bool| self.0.iter().find(|(_, (uri, _))| is_meant(&uri::to_path(uri)));
+        find(&|own| own == path).or_else(|| {
+            let real = FileKey::of(path);
+            find(&|own| FileKey::of(own) == real)
+        })
     }
 }
 
@@ -26,7 +37,7 @@ impl Buffers {
 pub struct Sources {
     pub files: Vec<Source>,
     /// Where included files were looked for in vain.
-    absent: Vec<FileKey>,
+    absent: Vec<(String, FileKey)>,
 }
 
 pub struct Source {
@@ -53,14 +64,15 @@ impl Sources {
     pub fn new(input: &v1::Input, buffers: &Buffers) -> Self {
         let mut sources = Self { files: Vec::new(), absent: Vec::new() };
         for v1::File { path, content } in &input.files {
-            let key = FileKey::of(path.as_ref());
-            let found = match buffers.0.get(&key) {
-                Some((uri, text)) => Some((uri.clone(), Text::new(Arc::clone(text)))),
+            let open = buffers.at(path.as_ref());
+            let key = open.map_or_else(|| FileKey::of(path.as_ref()), |(key, _)| key.clone());
+            let found = match open {
+                Some((_, (uri, text))) => Some((uri.clone(), Text::new(Arc::clone(text)))),
                 None => content.as_deref().and_then(|content| Some((uri::of_path(path.as_ref())?, as_opened(content)))),
             };
             match found {
                 Some((uri, text)) => sources.files.push(Source { path: path.clone(), key, uri, text }),
-                None => sources.absent.push(key),
+                None => sources.absent.push((path.clone(), key)),
             }
         }
         sources
@@ -85,14 +97,29 @@ impl Sources {
     }
 
     pub fn depend_on(&self, key: &FileKey) -> bool {
-        self.absent.contains(key) || self.files.iter().any(|file| file.key == *key)
+        self.as_read().any(|(_, own, _)| own == key)
+    }
+
+    /// Whether the model would now be read with another text of any file.
+    pub fn are_outdated(&self, buffers: &Buffers) -> bool {
+        self.as_read().any(|(path, _, text)| has_changed(path, text, buffers))
     }
 
     /// Whether the model would now be read with another text of this file.
     pub fn are_outdated_by(&self, key: &FileKey, buffers: &Buffers) -> bool {
-        match self.files.iter().find(|file| file.key == *key) {
-            Some(file) => !buffers.read(file.path.as_ref()).is_ok_and(|now| as_opened(&now).reads_like(&file.text)),
-            None => self.absent.contains(key),
-        }
+        self.as_read().any(|(path, own, text)| own == key && has_changed(path, text, buffers))
+    }
+
+    /// Each path that was looked at, with the text that was there.
+    fn as_read(&self) -> impl Iterator<Item = (&str, &FileKey, Option<&Text>)> {
+        let found = self.files.iter().map(|file| (file.path.as_str(), &file.key, Some(&file.text)));
+        found.chain(self.absent.iter().map(|(path, key)| (path.as_str(), key, None)))
+    }
+}
+
+fn has_changed(path: &str, then: Option<&Text>, buffers: &Buffers) -> bool {
+    match buffers.read(path.as_ref()) {
+        Ok(now) => !then.is_some_and(|then| as_opened(&now).reads_like(then)),
+        Err(error) => then.is_some() || !files::is_absence(&error),
     }
 }

@@ -20,7 +20,7 @@ pub fn open() -> (mpsc::UnboundedReceiver<Frame>, blocking::Sender<Frame>, JoinH
     let ((received, incoming), (outgoing, to_write)) = (mpsc::unbounded_channel(), blocking::channel::<Frame>());
     thread::spawn(move || {
         let mut input = io::stdin().lock();
-        std::iter::from_fn(|| body(&mut input)).try_for_each(|body| received.send(parse(&body)).ok())
+        std::iter::from_fn(|| body(&mut input)).try_for_each(|body| received.send(parse(&mend_surrogates(body))).ok())
     });
     let writer = thread::spawn(move || {
         let mut out = io::stdout().lock();
@@ -48,6 +48,30 @@ fn body(input: &mut impl BufRead) -> Option<Vec<u8>> {
             _ => {}
         }
     }
+}
+
+/// An editor's text can hold half of a surrogate pair, which JSON can escape but a `String` cannot hold. U+FFFD is one
+/// UTF-16 unit too, so no position moves.
+fn mend_surrogates(mut json: Vec<u8>) -> Vec<u8> {
+    const ESCAPE: usize = r"\ud83d".len();
+    let unit = |json: &[u8], at: usize| {
+        let digits = json.get(at..at + ESCAPE)?.strip_prefix(br"\u")?;
+        u16::from_str_radix(str::from_utf8(digits).ok()?, 16).ok()
+    };
+    let mut at = 0;
+    while let Some(skipped) = json.get(at..).and_then(|rest| rest.iter().position(|&byte| byte == b'\\')) {
+        at += skipped;
+        at += match (unit(&json, at), unit(&json, at + ESCAPE)) {
+            (Some(0xd800..=0xdbff), Some(0xdc00..=0xdfff)) => 2 * ESCAPE,
+            (Some(0xd800..=0xdfff), _) => {
+                json[at..at + ESCAPE].copy_from_slice(br"\ufffd");
+                ESCAPE
+            }
+            // What is escaped may be a backslash.
+            _ => 2,
+        };
+    }
+    json
 }
 
 fn parse(body: &[u8]) -> Frame {

@@ -23,6 +23,8 @@ pub const FOLLOW: &str = "racewalk/follow";
 #[derive(Deserialize)]
 pub struct ResultParams {
     pub uri: Uri,
+    /// The `number` of a result that the editor has, and of which it only asks whether it is current.
+    pub known: Option<u64>,
 }
 
 #[derive(Deserialize)]
@@ -39,11 +41,17 @@ impl FollowParams {
     }
 }
 
-pub fn result(checked: &Checked) -> Value {
+pub fn result(checked: &Checked, known: Option<u64>) -> Value {
+    let mut result = json!({"number": checked.number, "current": checked.is_current});
+    if known == Some(checked.number) {
+        return result;
+    }
     let files = checked.sources.files.iter();
     let files: Vec<Value> =
         files.map(|file| json!({"path": file.path, "uri": file.uri, "text": file.text.as_str()})).collect();
-    json!({"number": checked.number, "files": files, "parts": encode(&checked.report)})
+    result["files"] = files.into();
+    result["parts"] = encode(&checked.report).into();
+    result
 }
 
 pub fn follow<'a>(

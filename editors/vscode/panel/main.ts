@@ -9,6 +9,7 @@ declare function acquireVsCodeApi(): { postMessage(message: FromPage): void };
 const extension = acquireVsCodeApi();
 const awaited = new Map<number, PromiseWithResolvers<ResultPart[]>>();
 let runsAsked = 0;
+let warn: ((words: string) => void) | undefined;
 
 const showLines: Host["showLines"] = (spots) =>
   extension.postMessage({ kind: "lines", spots: spots.map(({ file, line }) => ({ file, line })) });
@@ -27,8 +28,11 @@ window.addEventListener("message", ({ data }: MessageEvent<ToPage>) => {
     case "result": {
       const sources = new Map(data.files.map(({ path, text }) => [path, text]));
       const host = { main: data.files[0]?.path ?? "", sources, showLines, follow };
-      return showResult(document.querySelector("main") ?? document.body, decodeParts(data.parts), host);
+      warn = showResult(document.querySelector("main") ?? document.body, decodeParts(data.parts), host);
+      return;
     }
+    case "outdated":
+      return warn?.("Out of date: check again");
     case "run":
       return awaited.get(data.id)?.resolve(decodeParts(data.parts));
     case "failure":

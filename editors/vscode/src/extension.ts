@@ -7,18 +7,22 @@ import { CANCEL, CHECK, type Checked, Server } from "./server";
 let running: Server | undefined;
 
 export function activate({ extensionUri, subscriptions }: ExtensionContext): void {
-  const server: Server = new Server({
-    // A check from a lens comes through here too.
-    async executeCommand(command, args, next) {
-      const answer: Checked | null = await next(command, args);
-      if (command !== CHECK || !answer) return answer;
-      if (answer.runs > 0 || panel.isOpen) await showResult(args[0]);
-      else if (answer.verdict === "verified") void window.showInformationMessage(answer.summary);
-      else void window.showWarningMessage(answer.summary);
-      return answer;
+  const server: Server = new Server(
+    {
+      // A check from a lens comes through here too.
+      async executeCommand(command, args, next) {
+        const answer: Checked | null = await next(command, args);
+        if (command !== CHECK || !answer) return answer;
+        if (answer.runs > 0 || panel.isOpen) await showResult(args[0]);
+        else if (answer.verdict === "verified") void window.showInformationMessage(answer.summary);
+        else void window.showWarningMessage(answer.summary);
+        return answer;
+      },
     },
-  });
-  const panel = new Panel(Uri.joinPath(extensionUri, "dist"), server);
+    // The next server may have other options, and knows nothing of this result.
+    () => panel.close(),
+  );
+  const panel: Panel = new Panel(Uri.joinPath(extensionUri, "dist"), server);
 
   async function showResult(model: string): Promise<void> {
     const result = await server.result(model);

@@ -5,6 +5,8 @@ import type { Spot } from "../../../web/src/trace/host";
 export type ToPage =
   /** The first of the files is the model. */
   | { kind: "result"; files: { path: string; text: string }[]; parts: Uint8Array }
+  /** The result that is shown is no longer that of the model. */
+  | { kind: "outdated" }
   | { kind: "run"; id: number; parts: Uint8Array }
   | { kind: "failure"; id: number; message: string };
 

@@ -6,13 +6,16 @@ import { Highlight, isAsChecked, isFile } from "./highlight";
 import type { FromPage, ToPage } from "./messages";
 import type { Result, Server } from "./server";
 
+/** No event tells of every file that a model can include, so the server is asked this often. */
+const ASKING_PERIOD_MS = 1000;
+
 export class Panel {
   private readonly highlight = new Highlight();
   private readonly listeners = Disposable.from(
     window.onDidChangeVisibleTextEditors(() => this.highlight.paint()),
     workspace.onDidChangeTextDocument(() => this.refresh()),
   );
-  private shown?: { view: WebviewPanel; result: Result };
+  private shown?: { view: WebviewPanel; result: Result; isOutdated: boolean };
 
   constructor(
     private readonly assets: Uri,
@@ -25,16 +28,20 @@ export class Panel {
 
   show(result: Result): void {
     const earlier = this.shown?.view;
-    this.shown = { view: earlier ?? this.open(), result };
+    this.shown = { view: earlier ?? this.open(), result, isOutdated: !result.current };
     // A new page asks for the result when it has loaded.
     if (earlier) this.sendResult();
     earlier?.reveal(undefined, true);
     this.refresh();
   }
 
+  close(): void {
+    this.shown?.view.dispose();
+  }
+
   dispose(): void {
     Disposable.from(this.listeners, this.highlight).dispose();
-    this.shown?.view.dispose();
+    this.close();
   }
 
   private open(): WebviewPanel {
@@ -44,20 +51,31 @@ export class Panel {
     const view = window.createWebviewPanel("racewalk.result", "Result", beside, { ...options, enableForms: false });
     view.webview.html = page(view.webview, this.assets);
     view.webview.onDidReceiveMessage((message: FromPage) => this.receive(message));
+    const asking = setInterval(() => this.askServer(), ASKING_PERIOD_MS);
     view.onDidDispose(() => {
+      clearInterval(asking);
       this.shown = undefined;
       void this.highlight.show([], []);
     });
     return view;
   }
 
+  private async askServer(): Promise<void> {
+    const { shown } = this;
+    if (!shown?.view.visible || shown.isOutdated) return;
+    if (await this.server.isCurrent(shown.result).catch(() => false)) return;
+    shown.isOutdated = true;
+    this.refresh();
+  }
+
   private refresh(): void {
     if (!this.shown) return;
     const { view, result } = this.shown;
-    const isEdited = workspace.textDocuments.some((document) =>
+    this.shown.isOutdated ||= workspace.textDocuments.some((document) =>
       result.files.some((file) => isFile(document, file) && !isAsChecked(document, file)),
     );
-    view.title = `Result: ${basename(result.files[0]?.path ?? "")}${isEdited ? " (edited since)" : ""}`;
+    view.title = `Result: ${basename(result.files[0]?.path ?? "")}${this.shown.isOutdated ? " (out of date)" : ""}`;
+    if (this.shown.isOutdated) this.send({ kind: "outdated" });
     this.highlight.paint();
   }
 
@@ -66,7 +84,8 @@ export class Panel {
     const { view, result } = this.shown;
     switch (message.kind) {
       case "ready":
-        return this.sendResult();
+        this.sendResult();
+        return this.refresh();
       case "lines":
         return this.highlight.show(
           message.spots,

@@ -2,7 +2,7 @@
 
 import { homedir } from "node:os";
 import { commands, type Uri, window, workspace } from "vscode";
-import { LanguageClient, type Middleware, RequestType } from "vscode-languageclient/node";
+import { LanguageClient, type Middleware, RequestType, State } from "vscode-languageclient/node";
 
 export const CHECK = "racewalk.check";
 export const CANCEL = "racewalk.cancel";
@@ -14,14 +14,20 @@ export interface Checked {
   runs: number;
 }
 
-export interface Result {
+interface Standing {
   number: number;
+  /** Whether its texts are still the model's, and no other check has been started. */
+  current: boolean;
+}
+
+export interface Result extends Standing {
   /** The texts that were checked, the model first. */
   files: { path: string; uri: string; text: string }[];
   parts: string;
 }
 
 const RESULT = new RequestType<{ uri: string }, Result | null, void>("racewalk/result");
+const STANDING = new RequestType<{ uri?: string; known: number }, Standing | null, void>(RESULT.method);
 const FOLLOW = new RequestType<{ number: number; itinerary: string }, { parts: string }, void>("racewalk/follow");
 
 export class Server {
@@ -29,7 +35,10 @@ export class Server {
   /** Each start waits for the one before, so that quick changes of the settings leave one process. */
   private client = Promise.resolve<LanguageClient | undefined>(undefined);
 
-  constructor(private readonly middleware: Middleware) {}
+  constructor(
+    private readonly middleware: Middleware,
+    private readonly stopped: () => void,
+  ) {}
 
   restart(): void {
     this.client = this.stop().then(() => this.start());
@@ -47,6 +56,12 @@ export class Server {
 
   async result(model: string): Promise<Result | undefined> {
     return (await (await this.client)?.sendRequest(RESULT, { uri: model })) ?? undefined;
+  }
+
+  /** A result that the server no longer has, as when its model is closed, is not. */
+  async isCurrent({ number, files }: Result): Promise<boolean> {
+    const latest = await (await this.client)?.sendRequest(STANDING, { uri: files[0]?.uri, known: number });
+    return latest?.number === number && latest.current;
   }
 
   async follow({ number }: Result, itinerary: string): Promise<string> {
@@ -77,6 +92,7 @@ export class Server {
       middleware: this.middleware,
       outputChannel: this.log,
     });
+    client.onDidChangeState(({ oldState }) => oldState === State.Running && this.stopped());
     try {
       await client.start();
       return client;

@@ -17,10 +17,19 @@ export { type Itinerary, ItinerarySchema } from "../gen/racewalk/v1/job_pb";
 export { type ResultPart, ResultPartSchema } from "../gen/racewalk/v1/result_pb";
 export type { Host, Spot } from "./host";
 
-/** Fills an element with a result, in the place of any earlier one. */
-export function showResult(element: Element, parts: Iterable<ResultPart>, host: Host): void {
+/** Fills an element with a result, in the place of any earlier one. Gives a way to put a warning beside its verdict. */
+export function showResult(element: Element, parts: Iterable<ResultPart>, host: Host): (warning: string) => void {
+  const result = gather(parts);
+  const draw = (warning?: string) =>
+    render(
+      <ResultView result={result} host={host}>
+        {warning && <span class="rw-warn">{warning}</span>}
+      </ResultView>,
+      element,
+    );
   render(null, element);
-  render(<ResultView result={gather(parts)} host={host} />, element);
+  draw();
+  return draw;
 }
 
 export function encodeItinerary(itinerary: Itinerary): Uint8Array {

@@ -79,8 +79,7 @@ impl Server<'_> {
         document.running = None;
         let answer = checked.map_err(failed).map(|mut checked| {
             // The job may have asked for files that nobody was watching yet.
-            checked.is_current =
-                !checked.sources.files.iter().any(|file| checked.sources.are_outdated_by(&file.key, &buffers));
+            checked.is_current = !checked.sources.are_outdated(&buffers);
             let report = &checked.report;
             let tone =
                 if report.answer.verdict() == Verdict::Verified { MessageType::INFO } else { MessageType::WARNING };

@@ -86,6 +86,21 @@ impl Server<'_> {
         }
     }
 
+    /// An editor tells of changes on the disk only for some files, if at all, so a verdict is tested before it is shown.
+    pub(super) fn look_for_untold_changes(&mut self) {
+        let (buffers, mut is_check_outdated) = (self.documents.buffers(), false);
+        for document in self.documents.0.values_mut() {
+            let current = document.checked.as_mut().filter(|checked| checked.is_current);
+            if let Some(checked) = current.filter(|checked| checked.sources.are_outdated(&buffers)) {
+                (checked.is_current, is_check_outdated) = (false, true);
+                document.outdate();
+            }
+        }
+        if is_check_outdated {
+            self.show_checks();
+        }
+    }
+
     pub(super) fn start_analyses(&mut self) {
         let (buffers, service) = (self.documents.buffers(), self.service);
         for (key, document) in self.documents.0.iter_mut().filter(|(_, document)| document.stage == Stage::Due) {
@@ -114,6 +129,7 @@ impl Server<'_> {
             self.tasks.push(tokio::time::sleep(PAUSE).map(move |()| Done::Pause { key, call }).boxed_local());
         }
         (document.analysis, document.stage) = (Some(*analysis), Stage::Fresh);
+        self.look_for_untold_changes();
         self.publish();
     }
 

@@ -142,6 +142,9 @@ impl<'a> Server<'a> {
     fn take_request(&mut self, id: &RequestId, asked: Asked) -> Result<Option<Value>, ResponseError> {
         match asked {
             Asked::Question(uri, question) => {
+                if matches!(question, Question::Lenses) {
+                    self.look_for_untold_changes();
+                }
                 let (key, deadline) = (self.documents.key_of(&uri), Instant::now() + PATIENCE);
                 self.waiting.push(Waiting { id: id.clone(), key, question, deadline });
                 Ok(None)
@@ -153,9 +156,10 @@ impl<'a> Server<'a> {
                 self.cancel_checks(|own, _| *own == key);
                 Ok(Some(Value::Null))
             }
-            Asked::Result(uri) => {
+            Asked::Result(traces::ResultParams { uri, known }) => {
+                self.look_for_untold_changes();
                 let checked = self.documents.0.get(&self.documents.key_of(&uri)).and_then(|open| open.checked.as_ref());
-                Ok(Some(checked.map(traces::result).unwrap_or_default()))
+                Ok(Some(checked.map(|checked| traces::result(checked, known)).unwrap_or_default()))
             }
             Asked::Shutdown => {
                 self.is_shut_down = true;

@@ -22,6 +22,15 @@ export default defineConfig({
     // What a browser leaves of a small laptop's screen.
     viewport: { width: 1280, height: 640 },
     screenshot: "only-on-failure",
-    launchOptions: { executablePath, args: ["--disable-gpu", "--disable-quic"] },
+    launchOptions: {
+      executablePath,
+      // The rule gives the tests' own servers a name that is not a loopback one.
+      args: [
+        "--disable-gpu",
+        "--disable-quic",
+        "--no-proxy-server",
+        "--host-resolver-rules=MAP racewalk.test 127.0.0.1",
+      ],
+    },
   },
 });

@@ -1,4 +1,5 @@
-import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { pathToFileURL } from "node:url";
 import { expect, Tab, test } from "./fixtures";
 import { end, launch } from "./server";
 
@@ -107,6 +108,52 @@ test("racewalk ui opens a model with the files that it includes", async ({ brows
   } finally {
     await end(ui);
   }
+});
+
+test("the file that racewalk ui gives to a browser leads to the result", async ({ page }, { outputDir }) => {
+  mkdirSync(outputDir, { recursive: true });
+  writeFileSync(`${outputDir}/m.pml`, "init { assert(false) }");
+  // With this PATH it finds no browser of its own to start.
+  const [ui] = await launch(["ui", "m.pml"], outputDir, { PATH: outputDir, TMPDIR: outputDir });
+  try {
+    const redirect = () => readdirSync(outputDir).find((name) => name.endsWith(".html"));
+    await expect.poll(() => redirect() && readFileSync(`${outputDir}/${redirect()}`, "utf8")).toMatch("</a>");
+    await page.goto(pathToFileURL(`${outputDir}/${redirect()}`).href, { waitUntil: "commit" });
+    await expect(new Tab(page).verdict).toHaveText("violated");
+  } finally {
+    await end(ui);
+  }
+});
+
+test("only the files that the model includes are sent, and only they outdate a result", async ({ signIn, course }) => {
+  const tab = await signIn(course.addUser());
+  const { page } = tab;
+  const sent: string[] = [];
+  page.on("request", (request) => sent.push(`${request.postDataBuffer()}`));
+  const addFile = async (name: string, text: string) => {
+    page.once("dialog", (dialog) => dialog.accept(name));
+    await tab.button("Add a file to include").click();
+    await expect(tab.button(name)).toHaveAttribute("aria-current", "true");
+    await tab.write(text);
+  };
+  const edited = tab.region("Result").getByText("Edited since");
+  await tab.write('#include "part.h"');
+  await tab.check("rejected");
+  await addFile("notes.h", "/* private */");
+  await expect(edited).toBeHidden();
+  await addFile("part.h", "init { skip } /* included */");
+  await expect(edited).toBeVisible();
+  await tab.check("verified");
+  await expect(edited).toBeHidden();
+  await tab.write("init { false }");
+  await expect(edited).toBeVisible();
+
+  await tab.visit("Assignments");
+  await tab.button(/^Hand in/).click();
+  await expect(page.getByRole("status").first()).toContainText("Attempt 1");
+  await expect(edited).toBeHidden();
+  expect(sent.join()).toContain("included");
+  expect(sent.join()).not.toMatch(/private|notes/);
 });
 
 test("a browser whose store is full says so, and keeps the text", async ({ tab }) => {

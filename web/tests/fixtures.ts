@@ -85,21 +85,25 @@ function watchPolicy(): void {
 interface Fixtures {
   /** Opens an address in a browser of its own, which knows nothing of the others. */
   browse: (address: string) => Promise<Tab>;
+  /** A server of the test's own, with the assignment `mutex`, which cannot be set again after a hand-in. */
+  course: Server;
   user: User;
   signIn: (user: User) => Promise<Tab>;
   /** Signed in as `user`. */
   tab: Tab;
 }
 
+async function serve(use: (server: Server) => Promise<void>): Promise<void> {
+  const server = new Server();
+  await server.start();
+  await use(server);
+  await server.remove();
+}
+
 export const test = base.extend<Fixtures, { server: Server }>({
   server: [
     // biome-ignore lint/correctness/noEmptyPattern: Playwright reads the pattern to see which fixtures are needed
-    async ({}, provide) => {
-      const server = new Server();
-      await server.start();
-      await provide(server);
-      await server.remove();
-    },
+    ({}, provide) => serve(provide),
     { scope: "worker" },
   ],
 
@@ -120,6 +124,13 @@ export const test = base.extend<Fixtures, { server: Server }>({
     await Promise.all(browser.contexts().map((context) => context.close()));
     expect(faults).toEqual([]);
   },
+
+  // biome-ignore lint/correctness/noEmptyPattern: as above
+  course: ({}, provide) =>
+    serve((server) => {
+      server.run(["admin", "assign", "mutex", "examples/mutex/assignment.toml"]);
+      return provide(server);
+    }),
 
   user: ({ server }, provide) => provide(server.addUser()),
 

@@ -111,8 +111,9 @@ test("a shared link shows one result, read-only, until it is revoked", async ({ 
   await guest.photograph("revoked");
 });
 
-test("a student hands in until they pass, and the teacher sees the mark", async ({ tab, signIn, server, user }) => {
-  server.run(["admin", "assign", "mutex", "examples/mutex/assignment.toml"]);
+test("a student hands in until they pass, and the teacher sees the mark", async ({ signIn, course }) => {
+  const user = course.addUser();
+  const tab = await signIn(user);
   for (const [file, receipt] of Object.entries({ racy: /Attempt 1 .* failed/, right: /Attempt 2 .* passed/ })) {
     await tab.write(example(`mutex/${file}.pml`));
     await tab.visit("Assignments");
@@ -126,7 +127,7 @@ test("a student hands in until they pass, and the teacher sees the mark", async 
     await expect(tab.moves.getByText("as in this run")).toBeVisible();
   }
 
-  const teacher = await signIn(server.addUser("--admin"));
+  const teacher = await signIn(course.addUser("--admin"));
   await teacher.visit("Marks");
   const row = teacher.page.getByRole("table", { name: "Marks" }).getByRole("row", { name: `${user.name} ` });
   await expect(row.getByRole("cell")).toContainText([user.name, "2", "passed"]);
@@ -134,6 +135,32 @@ test("a student hands in until they pass, and the teacher sees the mark", async 
   await row.getByRole("button", { name: "Check a copy" }).click();
   await expect(teacher.verdict).toHaveText("verified");
   await expect(teacher.region("Result")).toContainText("always INSIDE <= 1");
+});
+
+test("a model that overrules the terms is rejected in a check, as in marking", async ({ signIn, course }) => {
+  const user = course.addUser();
+  const tab = await signIn(user);
+  await tab.write(example("mutex/redefines_n.pml"));
+  await tab.visit("Assignments");
+  await tab.button(/^Add these terms/).click();
+  await tab.check("rejected");
+  await expect(tab.region("Result")).not.toContainText("Edited since");
+  await tab.page.getByText("Properties", { exact: true }).click();
+  await tab.page.getByLabel("Sealed").uncheck();
+  await expect(tab.region("Result")).toContainText("Edited since");
+  await tab.visit("Assignments");
+  await tab.button(/^Hand in/).click();
+  await expect(tab.page.getByRole("status").first()).toHaveText(/Attempt 1 .* failed/);
+  const reason = await tab.region("Result").getByRole("list", { name: "Problems" }).innerText();
+
+  const teacher = await signIn(course.addUser("--admin"));
+  await teacher.visit("Marks");
+  await teacher.page
+    .getByRole("row", { name: `${user.name} ` })
+    .getByRole("button", { name: "Check a copy" })
+    .click();
+  await expect(teacher.verdict).toHaveText("rejected");
+  await expect(teacher.region("Result")).toContainText(reason, { useInnerText: true });
 });
 
 test("of a trace that the command line has abridged, the end is shown", async ({ tab, server, user }, info) => {

@@ -15,8 +15,8 @@ export function example(path: string): string {
 }
 
 /** A `racewalk` command that goes on running, and the first line that it prints. */
-export async function launch(args: string[], cwd = ROOT): Promise<[ChildProcess, string]> {
-  const child = spawn(BINARY, args, { cwd, stdio: ["ignore", "pipe", "inherit"] });
+export async function launch(args: string[], cwd = ROOT, env = process.env): Promise<[ChildProcess, string]> {
+  const child = spawn(BINARY, args, { cwd, env, stdio: ["ignore", "pipe", "inherit"] });
   await once(child, "spawn");
   for await (const line of createInterface(child.stdout)) return [child, line];
   throw new Error(`racewalk ${args[0]} printed nothing`);

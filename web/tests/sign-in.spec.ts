@@ -77,3 +77,16 @@ test("over TLS, where the browser speaks HTTP/2, a student signs in and checks a
     await server.remove();
   }
 });
+
+test("a link skips the click only on loopback", async ({ browse }) => {
+  const server = new Server().secure();
+  await server.start();
+  try {
+    const link = `${server.addUser().link}&direct`;
+    const remote = await browse(link.replace("127.0.0.1", "racewalk.test"));
+    await expect(remote.button("Sign in with this link")).toBeVisible();
+    await expect((await browse(link)).source).toBeVisible();
+  } finally {
+    await server.remove();
+  }
+});

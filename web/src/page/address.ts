@@ -16,13 +16,17 @@ export interface Arrival {
 
 export const arrival = signal<Arrival>({});
 
+/** Anyone can add `direct` to a link, so it counts only where `racewalk ui` listens. */
+const IS_LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/.test(location.hostname);
+
 function read(): void {
   const fields = new URLSearchParams(location.hash.slice(1));
   const invitation = fields.get("invitation");
   // A reload must not open the link's job again, over what the user has done since.
   if (invitation) history.replaceState(null, "", location.pathname);
   address.value = invitation ? new URLSearchParams() : fields;
-  if (invitation) arrival.value = { invitation, isDirect: fields.has("direct"), job: fields.get("job") ?? undefined };
+  const isDirect = IS_LOOPBACK && fields.has("direct");
+  if (invitation) arrival.value = { invitation, isDirect, job: fields.get("job") ?? undefined };
 }
 
 read();

@@ -97,9 +97,10 @@ export class Desk {
     showWorkbench();
     this.follow(async (signal) => {
       const receipt = await this.look(jobId);
-      const copy = receipt.request && draftOf(receipt.request);
-      if (copy && !signal.aborted)
-        this.put([this.draft.value, ...this.saved.value].find((own) => isAlike(own, copy)) ?? copy);
+      const { request } = receipt;
+      const copy = request && draftOf(request);
+      if (request && copy && !signal.aborted)
+        this.put([this.draft.value, ...this.saved.value].find((own) => isAlike(request, own)) ?? copy);
       return receipt;
     });
   }

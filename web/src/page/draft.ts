@@ -3,7 +3,7 @@
 import { create } from "@bufbuild/protobuf";
 import type { Assignment } from "../gen/racewalk/v1/assignments_pb";
 import { type SubmitJobRequest, SubmitJobRequestSchema } from "../gen/racewalk/v1/checker_pb";
-import type { Define, File, Property } from "../gen/racewalk/v1/job_pb";
+import { type Define, type File, FileSchema, type Property, Seal } from "../gen/racewalk/v1/job_pb";
 import { fileName } from "../trace/words";
 
 export interface Text {
@@ -23,6 +23,8 @@ export interface Draft {
   properties: Property[];
   fair: boolean;
   keepGoing: boolean;
+  /** What of the macros and properties the model may not overrule. */
+  seal?: Seal;
 }
 
 export function newDraft(files: Draft["files"], rest: Partial<Draft> = {}): Draft {
@@ -53,33 +55,51 @@ export function decode(content: AllowSharedBufferSource): string {
 export function draftOf({ input, options }: SubmitJobRequest): Draft | undefined {
   if (!input) return undefined;
   const { properties = [], fair = false, keepGoing = false } = options ?? {};
-  const { includeDirs, defines } = input;
-  return newDraft(textsOf(input.main, input.files), { includeDirs, defines, properties, fair, keepGoing });
+  const { includeDirs, defines, seal } = input;
+  return newDraft(textsOf(input.main, input.files), { includeDirs, defines, properties, fair, keepGoing, seal });
 }
 
-export function requestOf({ files, includeDirs, defines, properties, fair, keepGoing }: Draft): SubmitJobRequest {
+/** It has only the main file. The others may be private, and leave the browser only if the model includes them. */
+export function requestOf(draft: Draft): SubmitJobRequest {
+  const { files, includeDirs, defines, properties, fair, keepGoing, seal } = draft;
   return create(SubmitJobRequestSchema, {
     input: {
       main: files[0].path,
-      files: files.map(({ path, text }) => ({ path, content: new TextEncoder().encode(text) })),
+      files: [fileToSend(draft, files[0].path)],
       defines: defines.filter(({ name }) => name !== ""),
       includeDirs,
+      seal,
     },
     options: { properties, fair, keepGoing },
   });
 }
 
-/** Whether they would give the same result. */
-export function isAlike(one: Draft, other: Draft): boolean {
-  const essence = (draft: Draft) => {
-    const defines = draft.defines.flatMap(({ name, value }) => (name ? [name, value] : []));
-    const properties = draft.properties.map(({ kind }) => kind);
-    return JSON.stringify([draft.files, draft.includeDirs, defines, properties, draft.fair, draft.keepGoing]);
-  };
-  return essence(one) === essence(other);
+/** Without content if the draft has no such file. */
+export function fileToSend({ files }: Draft, path: string): File {
+  const file = fileAt(files, path);
+  return create(FileSchema, { path, content: file && new TextEncoder().encode(file.text) });
 }
 
-/** Adds an assignment's macros and properties to the user's own. */
+/** Whether the draft has each file that a job has read, and none where that looked in vain. */
+export function hasFilesOf({ input }: SubmitJobRequest, { files }: Draft): boolean {
+  return (
+    input?.main === files[0].path &&
+    input.files.every(({ path, content }) => fileAt(files, path)?.text === (content && decode(content)))
+  );
+}
+
+/** Whether the draft would give the result that a job has. */
+export function isAlike(checked: SubmitJobRequest, draft: Draft): boolean {
+  const settings = ({ input, options }: SubmitJobRequest) => {
+    const defines = input?.defines.map(({ name, value }) => [name, value]);
+    const { properties = [], fair = false, keepGoing = false } = options ?? {};
+    const kinds = properties.map(({ kind }) => kind);
+    return JSON.stringify([input?.includeDirs, defines, input?.seal, kinds, fair, keepGoing]);
+  };
+  return hasFilesOf(checked, draft) && settings(checked) === settings(requestOf(draft));
+}
+
+/** Adds an assignment's macros and properties to the user's own, sealed as they are for marking. */
 export function withTerms(draft: Draft, terms: Assignment): Draft {
   const stated = new Set(terms.properties.map(({ kind }) => JSON.stringify(kind)));
   const defines = draft.defines.filter(({ name }) => !terms.defines.some((define) => define.name === name));
@@ -89,6 +109,7 @@ export function withTerms(draft: Draft, terms: Assignment): Draft {
     defines: [...terms.defines, ...defines],
     properties: [...terms.properties, ...properties],
     fair: terms.fair,
+    seal: Seal.PROPERTIES,
   };
 }
 

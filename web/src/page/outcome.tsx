@@ -7,7 +7,7 @@ import type { Result } from "../trace/result";
 import { ResultView } from "../trace/result-view";
 import { HandInReceipt } from "./assignments";
 import type { Desk } from "./desk";
-import { type Draft, isAlike } from "./draft";
+import { type Draft, hasFilesOf, isAlike } from "./draft";
 import type { Job } from "./job";
 import { Problem } from "./loading";
 import { Progress } from "./progress";
@@ -32,14 +32,14 @@ export function Outcome({ desk, lamp }: { desk: Desk; lamp: Lamp }) {
     return <Problem text={`${stage.problem} Your model is still here.`} retry={retry} />;
   }
   if (stage.name !== "done" || !known) return <Progress job={job} />;
-  const { id, main, model, assignment } = known;
+  const { id, main, model, request, assignment } = known;
   // A hand-in has the assignment's terms, whatever the form says.
-  const checked = model && assignment ? { ...desk.draft.value, files: model.files } : model;
+  const isEdited = request && !(assignment ? hasFilesOf : isAlike)(request, desk.draft.value);
   return (
     <>
       {assignment && <HandInReceipt api={desk.api} assignment={assignment} jobId={id} />}
       <Answer key={id} result={stage.result} main={main} model={model} lamp={lamp} follow={job.run}>
-        {checked && !isAlike(checked, desk.draft.value) && <span class="rw-warn">Edited since this check</span>}
+        {isEdited && <span class="rw-warn">Edited since this check</span>}
         <ShareButton api={desk.api} jobId={id} label="Share…" />
       </Answer>
     </>

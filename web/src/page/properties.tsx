@@ -2,13 +2,13 @@
 
 import { create } from "@bufbuild/protobuf";
 import { useState } from "preact/hooks";
-import { type Define, DefineSchema, type Property } from "../gen/racewalk/v1/job_pb";
+import { type Define, DefineSchema, type Property, Seal } from "../gen/racewalk/v1/job_pb";
 import * as words from "../trace/words";
 import type { Desk } from "./desk";
 import { KINDS, type Kind, kindOf, newProperty, THEN, textsIn } from "./property-kinds";
 
 export function Properties({ desk }: { desk: Desk }) {
-  const { properties, defines, fair, keepGoing } = desk.draft.value;
+  const { properties, defines, fair, keepGoing, seal } = desk.draft.value;
   const [startsOpen] = useState(properties.length > 0);
   // Naming any property leaves out all others, and nobody who adds one means to switch off their assertions.
   const addProperty = () =>
@@ -16,6 +16,7 @@ export function Properties({ desk }: { desk: Desk }) {
   const summary = [
     properties.length === 0 ? "all that the model states" : `${properties.length} chosen`,
     fair && "fair runs",
+    seal && "sealed",
     defines.length > 0 && words.count(defines.length, "macro"),
   ];
   return (
@@ -51,6 +52,14 @@ export function Properties({ desk }: { desk: Desk }) {
           <label title="Search on after an error, and keep one for each kind and place">
             <input type="checkbox" checked={keepGoing} onChange={() => desk.edit({ keepGoing: !keepGoing })} /> All
             errors
+          </label>
+          <label title="Reject a model that overrules these macros or properties, as marking does">
+            <input
+              type="checkbox"
+              checked={Boolean(seal)}
+              onChange={() => desk.edit({ seal: seal ? Seal.UNSPECIFIED : Seal.PROPERTIES })}
+            />{" "}
+            Sealed
           </label>
         </p>
       </div>

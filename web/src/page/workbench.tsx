@@ -6,7 +6,7 @@ import { Diagnostics } from "../trace/diagnostics";
 import { analyse } from "./analysis";
 import { type Api, explain } from "./api";
 import type { Desk } from "./desk";
-import { type Draft, requestOf, type Text } from "./draft";
+import type { Draft, Text } from "./draft";
 import { Problem, useAction } from "./loading";
 import { FileTools, ModelMenu } from "./model-bar";
 import { Outcome } from "./outcome";
@@ -85,8 +85,8 @@ function useReading(api: Api, draft: Draft) {
   useEffect(() => {
     const typing = new AbortController();
     const timer = setTimeout(async () => {
-      const next = await analyse(api, requestOf(draft), typing.signal).then(
-        (diagnostics) => ({ diagnostics }),
+      const next = await analyse(api, draft, typing.signal).then(
+        ({ diagnostics }) => ({ diagnostics }),
         (error) => ({ diagnostics: [], problem: explain(error) }),
       );
       if (!typing.signal.aborted) setReading({ of: draft, ...next });

@@ -1,7 +1,7 @@
 // The pane beside the model: nothing yet, a job's progress, or its result.
 
 import type { ComponentChildren } from "preact";
-import { useEffect, useMemo } from "preact/hooks";
+import { useLayoutEffect, useMemo } from "preact/hooks";
 import type { Host } from "../trace/host";
 import type { Result } from "../trace/result";
 import { ResultView } from "../trace/result-view";
@@ -60,7 +60,8 @@ export function Answer({ result, main, model, lamp, follow, children }: AnswerPr
     const sources = new Map(model?.files.map(({ path, text }) => [path, text]));
     return model ? { main, sources, showLines: lamp.showChecked, follow } : { main, sources };
   }, [main, model, lamp, follow]);
-  useEffect(() => {
+  // Before the paint, so that no key is lost once the verdict can be seen.
+  useLayoutEffect(() => {
     // Whoever is typing goes on typing.
     if (!document.activeElement?.matches("input, select, .cm-content")) focusTrace();
     return () => lamp.showChecked([]);

@@ -1,7 +1,7 @@
 // The model beside its result.
 
 import type { ComponentChildren } from "preact";
-import { useEffect, useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { Store } from "./storage";
 
 // The model's share of the width, in percent.
@@ -28,7 +28,7 @@ export function Split({ model, result }: { model: ComponentChildren; result: Com
     setShare(next);
     remembered.set(next);
   };
-  useEffect(() => {
+  useLayoutEffect(() => {
     addEventListener("keydown", hopOnF2);
     return () => removeEventListener("keydown", hopOnF2);
   }, []);

@@ -1,6 +1,6 @@
 // Editing a model and checking it.
 
-import { useEffect, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useState } from "preact/hooks";
 import type { Diagnostic } from "../gen/racewalk/v1/result_pb";
 import { Diagnostics } from "../trace/diagnostics";
 import { analyse } from "./analysis";
@@ -19,7 +19,7 @@ const TYPING_PAUSE_MS = 300;
 
 export function Workbench({ desk }: { desk: Desk }) {
   const [lamp] = useState(() => new Lamp());
-  useEffect(() => {
+  useLayoutEffect(() => {
     const checkOnControlEnter = (event: KeyboardEvent) => {
       if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey) || event.repeat) return;
       event.preventDefault();
